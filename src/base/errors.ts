@@ -11,6 +11,8 @@ export type ErrorCode =
   | "invalid_input"
   | "invalid_tools"
   | "invalid_trace"
+  | "invalid_workflow"
+  | "path_refused"
   | "duplicate_tool"
   | "untrusted_code"
   | "tool_changed"
@@ -18,6 +20,11 @@ export type ErrorCode =
   | "limit_exceeded"
   | "context_exceeded"
   | "cannot_write_call"
+  // A run
+  | "step_failed"
+  | "deadline_exceeded"
+  | "cap_reached"
+  | "cannot_resume"
   // This machine
   | "file_unwritable"
   | "disk_full"
@@ -25,6 +32,7 @@ export type ErrorCode =
   | "offline"
   | "invalid_model"
   | "tool_failed"
+  | "address_unavailable"
   // A server
   | "endpoint_unreachable"
   | "endpoint_unauthorized"
@@ -32,6 +40,7 @@ export type ErrorCode =
   | "endpoint_refused"
   | "endpoint_failed"
   | "endpoint_timeout"
+  | "queue_unavailable"
   | "download_failed";
 
 export interface HaftErrorOptions {

@@ -89,6 +89,10 @@ export interface CommandEntry {
   load(): Promise<{ command: unknown }>;
 }
 
+export function entry(name: string, summary: string, load: CommandEntry["load"]): CommandEntry {
+  return { name, summary, load };
+}
+
 export function defineCommand<
   const Args extends Record<string, Argument> = Record<never, Argument>,
   const Flags extends Record<string, Flag> = Record<never, Flag>,

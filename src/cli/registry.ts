@@ -1,12 +1,12 @@
-import type { CommandEntry } from "./command.js";
+import { type CommandEntry, entry } from "./command.js";
+import { gatewayCommands } from "./registry-gateway.js";
+import { serveCommands } from "./registry-serve.js";
+import { workerCommands } from "./registry-worker.js";
+import { workflowCommands } from "./registry-workflow.js";
 
 export interface CommandGroup {
   title: string;
   commands: readonly CommandEntry[];
-}
-
-function entry(name: string, summary: string, load: CommandEntry["load"]): CommandEntry {
-  return { name, summary, load };
 }
 
 export const commandGroups: readonly CommandGroup[] = [
@@ -85,7 +85,6 @@ export const commandGroups: readonly CommandGroup[] = [
   {
     title: "Test agents and MCP servers",
     commands: [
-      entry("init", "With --tests, write a passing test suite", () => import("./commands/init.js")),
       entry("record", "Record snapshots, by running tests or from a trace", () => import("./commands/record.js")),
       entry("approve", "Make pending snapshots the baseline", () => import("./commands/approve.js")),
       entry("snapshots list", "Show the snapshots", () => import("./commands/snapshots-list.js")),
@@ -102,6 +101,8 @@ export const commandGroups: readonly CommandGroup[] = [
       entry("demo", "Grade a small bundled MCP server", () => import("./commands/demo.js")),
     ],
   },
+  { title: "Run workflows", commands: workflowCommands },
+  { title: "Serve", commands: [...serveCommands, ...workerCommands, ...gatewayCommands] },
   {
     title: "Look after Haft",
     commands: [
