@@ -1,3 +1,4 @@
+export { type AccessOptions, type AccessRules, accessRules, isLoopback, type Refusal, serverKey } from "./access.js";
 export { checkFreeSpace, type FetchEvent, type FetchOptions, formatBytes } from "./fetching.js";
 export { fileError, systemErrorCode } from "./file-errors.js";
 export {
@@ -11,6 +12,8 @@ export {
 } from "./hub.js";
 export type { HubFile } from "./hub-download.js";
 export type { HubOptions } from "./hub-request.js";
+export { jsonLog, type Log } from "./json-log.js";
+export { type Listening, listen, untilStopped } from "./listen.js";
 export { withLock } from "./lock.js";
 export { cacheFolder, type Env, findUp, isSwitchedOn, packageFile, packageVersion, setting } from "./paths.js";
 export { findPython, LineProcess } from "./processes.js";
