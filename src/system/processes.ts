@@ -26,6 +26,8 @@ export interface LineProcessOptions {
   cwd?: string | undefined;
   /** The child's whole environment. */
   env: Env;
+  /** Also ends whatever the child starts, even if this process is killed. The child then has no terminal. */
+  wholeTree?: boolean | undefined;
   onLine(line: string): void;
   onStderr?: ((text: string) => void) | undefined;
   /** Called once, with words such as "exited with code 1". */
@@ -45,18 +47,28 @@ export class LineProcess {
   stderrTail = "";
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #ended: Promise<void>;
+  readonly #kill: (signal: NodeJS.Signals) => void;
   #failure: string | undefined;
 
   /** Rejects with the system's error when the program cannot be started. */
   static async start(options: LineProcessOptions): Promise<LineProcess> {
     const spawn = await loadSpawn();
-    const child = spawn(options.command, options.args, { cwd: options.cwd, env: options.env, windowsHide: true });
+    const trees = options.wholeTree ? await import("./process-tree.js") : undefined;
+    const detached = trees !== undefined && process.platform !== "win32";
+    const { command, args, cwd, env } = options;
+    const child = spawn(command, args, { cwd, env, detached, windowsHide: true });
     await once(child, "spawn");
-    return new LineProcess(child, options);
+    trees?.adoptTree(child);
+    return new LineProcess(child, options, (signal) => (trees ? trees.signalTree(child, signal) : child.kill(signal)));
   }
 
-  private constructor(child: ChildProcessWithoutNullStreams, options: LineProcessOptions) {
+  private constructor(
+    child: ChildProcessWithoutNullStreams,
+    options: LineProcessOptions,
+    kill: (signal: NodeJS.Signals) => void,
+  ) {
     this.#child = child;
+    this.#kill = kill;
     if (running.size === 0) process.on("exit", stopRunning);
     running.add(child);
     // A write to a child that has gone is reported by its exit.
@@ -91,8 +103,8 @@ export class LineProcess {
   async stop(): Promise<void> {
     this.#child.stdin.end();
     const timers = [
-      setTimeout(() => this.#child.kill("SIGTERM"), GRACE_MS),
-      setTimeout(() => this.#child.kill("SIGKILL"), 2 * GRACE_MS),
+      setTimeout(() => this.#kill("SIGTERM"), GRACE_MS),
+      setTimeout(() => this.#kill("SIGKILL"), 2 * GRACE_MS),
     ];
     this.busy = true;
     await this.#ended;
@@ -110,7 +122,7 @@ export class LineProcess {
       const { message, hint } = limitError("replyBytes", "a message that");
       this.#failure = `was stopped for ${message}. ${hint.replace(/\.$/, "")}`;
       this.#child.stdout.destroy();
-      this.#child.kill("SIGKILL");
+      this.#kill("SIGKILL");
     });
   }
 
