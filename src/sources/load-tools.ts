@@ -38,7 +38,7 @@ export async function loadToolSource(path: string, options: LoadToolsOptions = {
 }
 
 /** Tools copied from a chat often keep their Markdown fence. Its lines are blanked, so that line numbers hold. */
-function withoutFence(text: string): string {
+export function withoutFence(text: string): string {
   const isFenced = /^\s*```\w*\s/.test(text) && text.trimEnd().endsWith("```");
   return isFenced
     ? text

@@ -1,5 +1,5 @@
-export { SOURCE_KINDS, type SourceKind } from "./detect-kind.js";
-export { loadToolSource, loadTools } from "./load-tools.js";
+export { detectNotation, SOURCE_KINDS, type SourceKind } from "./detect-kind.js";
+export { loadToolSource, loadTools, withoutFence } from "./load-tools.js";
 export type { McpConnection, McpRequestOptions } from "./mcp/client.js";
 export {
   type HttpServer,
@@ -12,3 +12,4 @@ export { connectMcp } from "./mcp/connect.js";
 export { mcpToolOutput } from "./mcp/tool-output.js";
 export { closeTools } from "./running-tools.js";
 export type { LoadToolsOptions, ServerTools, ToolSource } from "./tool-source.js";
+export { readTypeScriptText } from "./typescript/read-text.js";

@@ -44,6 +44,8 @@ export interface SourceFile {
   source: string;
   text: string;
   options: LoadToolsOptions;
+  /** The text came from a stranger, so no file that it imports or refers to is looked at. */
+  isolated?: boolean;
 }
 
 /** Comes before anything in `file` is run. `action` says what would be done. */

@@ -37,16 +37,17 @@ export interface Compiled {
 }
 
 /** Parses a file and what it imports, and runs none of it. Type errors are the user's own business. */
-export function compile({ path, source, text }: SourceFile): Compiled {
-  const filename = modulePath(path).replaceAll("\\", "/");
-  const options = { ...OPTIONS, ...projectPaths(filename) };
+export function compile({ path, source, text, isolated }: SourceFile): Compiled {
+  const filename = isolated ? path : modulePath(path).replaceAll("\\", "/");
+  const options = { ...OPTIONS, ...(isolated ? { noResolve: true } : projectPaths(filename)) };
   const host = ts.createCompilerHost(options, true);
   const readSourceFile = host.getSourceFile;
   const library = host.getDefaultLibLocation?.() ?? "";
+  if (isolated) Object.assign(host, { fileExists: () => false, directoryExists: () => false });
   host.getSourceFile = (name, settings) => {
     if (name === filename) return ts.createSourceFile(name, text, settings, true);
     if (name === WEB_TYPES.name) return ts.createSourceFile(name, WEB_TYPES.text, settings, true);
-    if (dirname(name) !== library) return readSourceFile(name, settings);
+    if (dirname(name) !== library) return isolated ? undefined : readSourceFile(name, settings);
     if (!libraryFiles.has(name)) libraryFiles.set(name, readSourceFile(name, settings));
     return libraryFiles.get(name);
   };

@@ -46,6 +46,11 @@ export function readDefinition(entry: Entry, context: DefinitionContext): Tool {
   return readVendorTool(definition, entry, shape, subject, warn);
 }
 
+/** The shape that a definition, or else its wrapper, shows. */
+export function entryShape(entry: Entry): SourceShape | undefined {
+  return shapeOf(unwrap(entry.definition), entry) ?? entry.shape;
+}
+
 /** The definition inside OpenAI's or Bedrock's wrapper. */
 function unwrap(entry: JsonObject): JsonObject {
   if (isObject(entry.function)) return entry.function;

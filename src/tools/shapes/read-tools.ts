@@ -3,7 +3,7 @@ import { checkUniqueNames } from "../check-tools.js";
 import type { Tool } from "../tool.js";
 import { type Entry, findEntries } from "./find-entries.js";
 import { qualifySharedNames } from "./qualify-names.js";
-import { readDefinition } from "./read-definition.js";
+import { entryShape, readDefinition } from "./read-definition.js";
 import { invalidTools, SOURCE_SHAPES, type SourceShape, type Warn } from "./shape.js";
 
 export interface ReadToolsOptions {
@@ -34,6 +34,13 @@ export function readTools(input: unknown, options: ReadToolsOptions = {}): Tool[
   if (spansRequests(entries)) tools = pool(tools, source, warn);
   checkUniqueNames(tools, source);
   return tools;
+}
+
+/** The shape of the first definition in `input` that shows one. */
+export function detectShape(input: unknown): SourceShape | undefined {
+  return findEntries(input, "the tool list", () => {})
+    .map(entryShape)
+    .find((shape) => shape !== undefined);
 }
 
 function spansRequests(entries: readonly Entry[]): boolean {
