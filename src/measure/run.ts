@@ -1,3 +1,4 @@
+import { runQueue } from "../jobs/index.js";
 import { type Ask, type Attempt, prepareAsking } from "./ask.js";
 import { buildReport } from "./build-report.js";
 import { FailureWatch } from "./failure-watch.js";
@@ -10,7 +11,7 @@ export interface RunOptions {
   /** Stops the run at once. What was measured is still reported, with `interrupted` set. */
   signal?: AbortSignal;
   /** `total` is the most that the run may send: an adaptive one stops sooner if it finds a winner. */
-  onProgress?(done: number, total: number): void;
+  onProgress?(done: number, total: number, reportSoFar: () => AbTestReport): void;
   /** Called with each new sample as it arrives. */
   onSample?(sample: Sample): void;
   /** Samples from an earlier run of the same plan. Only the requests that failed are sent again. */
@@ -37,6 +38,9 @@ export async function runAbTest(plan: AbTestPlan, options: RunOptions = {}): Pro
   const signal = options.signal ? AbortSignal.any([options.signal, halt.signal]) : halt.signal;
   let done = 0;
   let ask: Ask | undefined;
+  const report = (interrupted: boolean): AbTestReport =>
+    buildReport(plan, table, { interrupted, seconds: (performance.now() - started) / 1000 });
+  const reportSoFar = (): AbTestReport => report(true);
 
   // A resumed run retraces its rounds from the earlier samples, so it decides just as an unbroken one would.
   const startRound = (round: readonly number[]): Job[] =>
@@ -57,7 +61,7 @@ export async function runAbTest(plan: AbTestPlan, options: RunOptions = {}): Pro
     if (signal.aborted) return;
     samples[index] = attempt.sample;
     options.onSample?.(attempt.sample);
-    options.onProgress?.(++done, design.budget);
+    options.onProgress?.(++done, design.budget, reportSoFar);
     if (watch.note(attempt.failure) === "stop") halt.abort();
   };
 
@@ -71,8 +75,9 @@ export async function runAbTest(plan: AbTestPlan, options: RunOptions = {}): Pro
       const jobs = startRound(round);
       if (jobs.length === 0) continue;
       ask ??= await prepareAsking(plan, signal);
-      options.onProgress?.(done, design.budget);
-      await runInOrder(jobs, ask, plan.concurrency, signal);
+      options.onProgress?.(done, design.budget, reportSoFar);
+      const send = ask;
+      await runQueue(jobs, (job, own) => job(send, own.signal), { concurrency: plan.concurrency, signal });
     }
   } catch (error) {
     if (!signal.aborted) throw error;
@@ -81,28 +86,5 @@ export async function runAbTest(plan: AbTestPlan, options: RunOptions = {}): Pro
   }
   const interrupted = options.signal?.aborted ?? false;
   if (!interrupted) watch.throwIfHopeless();
-  return buildReport(plan, table, { interrupted, seconds: (performance.now() - started) / 1000 });
-}
-
-/** Returns as soon as `signal` aborts, without waiting for a model that is slow to notice. */
-async function runInOrder(jobs: readonly Job[], ask: Ask, concurrency: number, signal: AbortSignal): Promise<void> {
-  const queue = jobs.values();
-  const work = async (): Promise<void> => {
-    // Node warns of a leak when more than ten listen to one signal.
-    const own = AbortSignal.any([signal]);
-    for (const job of queue) {
-      if (signal.aborted) return;
-      await job(ask, own);
-    }
-  };
-  let stop = (): void => {};
-  const aborted = new Promise<void>((resolve) => {
-    stop = resolve;
-  });
-  signal.addEventListener("abort", stop);
-  try {
-    await Promise.race([aborted, Promise.all(Array.from({ length: Math.min(concurrency, jobs.length) }, work))]);
-  } finally {
-    signal.removeEventListener("abort", stop);
-  }
+  return report(interrupted);
 }
