@@ -1,3 +1,4 @@
+export { compileGrammar, type GrammarOptions } from "./grammar/compile-grammar.js";
 export type { NativeCall } from "./native-calls.js";
 export { createReplyParser, type ParseOptions, parseReply, type ReplyEnding, type ReplyParser } from "./parser.js";
 export type { Protocol } from "./protocol.js";

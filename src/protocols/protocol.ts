@@ -1,6 +1,7 @@
 import { HaftError, type JsonObject, jsonEqual, mapValues } from "../base/index.js";
 import { argumentsView, coerceArguments, NameTable, type Tool, type ToolCall } from "../tools/index.js";
 import { ALWAYS_READ } from "./dialects/markup.js";
+import type { CallGrammar, GrammarContext } from "./grammar/call-grammar.js";
 import { Cursor, runToEnd } from "./reading/cursor.js";
 import { type Draft, Reading, silentListener } from "./reading/reading.js";
 import { Scanner } from "./reading/scanner.js";
@@ -16,6 +17,8 @@ export interface Protocol {
   readonly instruction: string;
   /** Its reader: the syntaxes that strict parsing takes. */
   readonly syntaxes: readonly Syntax[];
+  /** How to hold a model to it. See `compileGrammar`. */
+  readonly grammar?: CallGrammar;
   /** An empty reply is its way of making no call. */
   readonly silenceDeclares?: boolean;
   /** Why it refuses arguments that are well formed, if it does. */
@@ -25,11 +28,9 @@ export interface Protocol {
 }
 
 /** What a writer knows of the call that it writes. */
-export interface CallContext {
+export interface CallContext extends Pick<GrammarContext, "name"> {
   tool: Tool;
-  /** The tool's name: as declared if `allowed`, else in a spelling that maps back. */
-  name(allowed: (name: string) => boolean): string;
-  /** The arguments in order, with their keys treated likewise. */
+  /** The arguments in order, with their keys spelled like the name. */
   entries(allowed: (name: string) => boolean): [key: string, value: JsonObject[string]][];
 }
 
@@ -82,14 +83,21 @@ function impliedTools(calls: readonly ToolCall[], given: readonly Tool[]): Tool[
   }));
 }
 
-function contextOf(call: ToolCall, index: ToolIndex): CallContext {
-  const tool = index.find(call.name) as Tool;
+export function spellingsOf(tool: Tool, index: ToolIndex): Pick<GrammarContext, "name" | "key"> {
   const keys = new NameTable(argumentsView(tool).fields.map((field) => field.name));
   return {
+    name: (allowed) => (allowed(tool.name) ? tool.name : index.names.show(tool.name, "snake")),
+    key: (declared, allowed) => (allowed(declared) ? declared : keys.show(declared, "snake")),
+  };
+}
+
+function contextOf(call: ToolCall, index: ToolIndex): CallContext {
+  const tool = index.find(call.name) as Tool;
+  const { name, key } = spellingsOf(tool, index);
+  return {
     tool,
-    name: (allowed) => (allowed(call.name) ? call.name : index.names.show(call.name, "snake")),
-    entries: (allowed) =>
-      Object.entries(call.arguments).map(([key, value]) => [allowed(key) ? key : keys.show(key, "snake"), value]),
+    name,
+    entries: (allowed) => Object.entries(call.arguments).map(([declared, value]) => [key(declared, allowed), value]),
   };
 }
 

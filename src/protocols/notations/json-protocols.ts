@@ -1,7 +1,10 @@
 import type { Json } from "../../base/index.js";
 import type { ToolCall } from "../../tools/index.js";
+import { reservedMarkers } from "../grammar/call-grammar.js";
+import { sequence } from "../grammar/expression.js";
 import { defineProtocol, type Protocol } from "../protocol.js";
 import { bareJson } from "./bare-json.js";
+import { aloneOrInArray, BARE_JSON, inArray, JSON_CALL } from "./json-grammar.js";
 import { spacedJson } from "./spaced-json.js";
 import { toolCallTag } from "./tool-call-tag.js";
 
@@ -11,6 +14,8 @@ const writeCall = (call: ToolCall): string => spacedJson({ name: call.name, argu
 const asArray = (calls: readonly string[]): string => `[${calls.join(", ")}]`;
 const oneOrArray = (calls: readonly string[]): string => (calls.length === 1 ? calls.join("") : asArray(calls));
 const json = { syntaxes: [bareJson], writeCall };
+const bare = { ...JSON_CALL, reserved: BARE_JSON };
+const tagged = { ...JSON_CALL, reserved: reservedMarkers(...(toolCallTag.openers ?? [])) };
 
 function hasUnfilledSlot(value: Json): boolean {
   if (typeof value === "string") return /^<[^<>]+>$/.test(value);
@@ -24,6 +29,7 @@ export const jsonProtocols: Protocol[] = [
     summary: "A JSON object with the name and the arguments",
     instruction: `To call a tool, reply with only this JSON:\n${SHAPE}\nFor several calls, put such objects in one JSON array.`,
     join: oneOrArray,
+    grammar: { ...bare, calls: aloneOrInArray },
   }),
   defineProtocol({
     ...json,
@@ -31,6 +37,7 @@ export const jsonProtocols: Protocol[] = [
     summary: "A JSON array of calls",
     instruction: `Reply with only a JSON array that holds one object for each call:\n[${SHAPE}]\nIf there is nothing to call, reply with [].`,
     join: asArray,
+    grammar: { ...bare, calls: inArray, noCall: "[]", startsLine: true },
   }),
   defineProtocol({ ...json, id: "native", summary: "The endpoint's own tool calls", instruction: "", join: asArray }),
   defineProtocol({
@@ -42,6 +49,7 @@ export const jsonProtocols: Protocol[] = [
       `Reply with only the finished JSON:\n${SHAPE}\nFor several calls, put the finished templates in one JSON array.`,
     join: oneOrArray,
     refuses: (args) => (hasUnfilledSlot(args) ? "a slot of the template was left unfilled" : undefined),
+    grammar: { ...bare, calls: aloneOrInArray },
   }),
   defineProtocol({
     ...json,
@@ -49,6 +57,7 @@ export const jsonProtocols: Protocol[] = [
     summary: "One JSON call a line",
     instruction: `Write each call as JSON on a line of its own, and nothing else:\n${SHAPE}\nIf there is nothing to call, write no such line.`,
     silenceDeclares: true,
+    grammar: { ...bare, calls: (call, several) => several(call, "\n") },
   }),
   defineProtocol({
     ...json,
@@ -56,6 +65,10 @@ export const jsonProtocols: Protocol[] = [
     summary: "A JSON call in a fenced code block",
     instruction: `To call a tool, reply with one fenced block:\n\`\`\`json\n${SHAPE}\n\`\`\`\nFor several calls, put a JSON array of them in the block.`,
     join: (calls) => `\`\`\`json\n${oneOrArray(calls)}\n\`\`\``,
+    grammar: {
+      ...bare,
+      calls: (call, several) => sequence("```json\n", aloneOrInArray(call, several), "\n```"),
+    },
   }),
   defineProtocol({
     id: "tool_call_tags",
@@ -63,5 +76,20 @@ export const jsonProtocols: Protocol[] = [
     instruction: `To call a tool, reply with its name and arguments as JSON between tags:\n<tool_call>\n${SHAPE}\n</tool_call>\nWrite one such block for each call.`,
     syntaxes: [toolCallTag],
     writeCall: (call) => `<tool_call>\n${writeCall(call)}\n</tool_call>`,
+    grammar: { ...tagged, calls: (call, several) => several(sequence("<tool_call>\n", call, "\n</tool_call>"), "\n") },
+  }),
+  // SmolLM2 was trained on this shape. The study did not measure it.
+  defineProtocol({
+    id: "tool_call_list",
+    summary: "A JSON array of calls between <tool_call> tags",
+    instruction: `Reply with a JSON array between tags, holding one object for each call:\n<tool_call>[${SHAPE}]</tool_call>\nIf there is nothing to call, leave the array empty.`,
+    syntaxes: [toolCallTag],
+    writeCall,
+    join: (calls) => `<tool_call>${asArray(calls)}</tool_call>`,
+    grammar: {
+      ...tagged,
+      calls: (call, several) => sequence("<tool_call>", inArray(call, several), "</tool_call>"),
+      noCall: "<tool_call>[]</tool_call>",
+    },
   }),
 ];
