@@ -3,10 +3,12 @@ import { type Message, type Part, type ToolCallPart, type ToolResultPart, textOf
 import { getProtocol } from "../protocols/index.js";
 import type { ToolCall } from "../tools/index.js";
 import { isNative, type TurnPlan } from "./plan.js";
+import { ONE_AT_A_TIME, withChoice } from "./tool-choice.js";
 
 const RESULTS_HEADING = "Tool results:";
 // A small model repeats its call when handed a bare result, and also when this sentence mentions tools.
 const AFTER_SUCCESS = "Unless another step is still needed, tell me the answer now in one or two plain sentences.";
+const AFTER_SUCCESS_AT_ANY_LENGTH = "Unless another step is still needed, tell me the answer now.";
 const AFTER_FAILURE = "Send a corrected call, or else tell me in plain words what went wrong.";
 
 /**
@@ -17,10 +19,27 @@ const AFTER_FAILURE = "Send a corrected call, or else tell me in plain words wha
 export function promptMessages(plan: TurnPlan, conversation: readonly Message[]): Message[] {
   const leading = conversation.findIndex((message) => message.role !== "system");
   const head = conversation.slice(0, leading < 0 ? undefined : leading);
+  const inWords = !isNative(plan.protocol) && plan.options.tools.length > 0;
+  const ours = inWords && plan.options.parallelCalls === false ? [plan.system, ONE_AT_A_TIME] : [plan.system];
+  const rewritten = conversation.slice(head.length).flatMap((message, at, all) => rewrite(plan, message, all[at - 1]));
+  const rest = inWords ? withChoice(joinUsers(rewritten), plan.options) : joinUsers(rewritten);
+  // With nothing to add, the caller's message keeps its parts, and any cache marks on them.
+  if (plan.system === "" && head.length === 1 && textOf(head[0]?.content ?? []) !== "") return [...head, ...rest];
   // Many chat templates take one system message only. Ours goes first, as it changes least.
-  const system = [plan.system, ...head.map((message) => textOf(message.content))].filter(Boolean).join("\n\n");
-  const rest = conversation.slice(head.length).flatMap((message, at, all) => rewrite(plan, message, all[at - 1]));
+  const system = [...ours, ...head.map((message) => textOf(message.content))].filter(Boolean).join("\n\n");
   return system === "" ? rest : [{ role: "system", content: [{ type: "text", text: system }] }, ...rest];
+}
+
+/** Results that became a user message may be followed by the user's own, and some templates insist that roles alternate. */
+function joinUsers(messages: readonly Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const before = message.role === "user" && joined.at(-1)?.role === "user" ? joined.pop() : undefined;
+    if (!before) joined.push(message);
+    else
+      joined.push({ role: "user", content: [...before.content, { type: "text", text: "\n\n" }, ...message.content] });
+  }
+  return joined;
 }
 
 function rewrite(plan: TurnPlan, message: Message, before: Message | undefined): Message[] {
@@ -36,7 +55,7 @@ function rewrite(plan: TurnPlan, message: Message, before: Message | undefined):
   const [paired, unpaired] = [results.filter(answers), results.filter((result) => !answers(result))];
   return [
     ...(paired.length > 0 ? [{ role: "tool" as const, content: paired }] : []),
-    ...(unpaired.length > 0 ? [{ role: "user" as const, content: resultsAsParts(unpaired) }] : []),
+    ...(unpaired.length > 0 ? [{ role: "user" as const, content: resultsAsParts(unpaired, plan.options) }] : []),
   ];
 }
 
@@ -58,8 +77,9 @@ function toToolCall({ name, arguments_json }: ToolCallPart): ToolCall {
   return { name, arguments: isObject(parsed) ? parsed : {} };
 }
 
-function resultsAsParts(results: readonly ToolResultPart[]): Part[] {
-  const closing = results.some((result) => result.is_error) ? AFTER_FAILURE : AFTER_SUCCESS;
+function resultsAsParts(results: readonly ToolResultPart[], { briefAnswer = true }: TurnPlan["options"]): Part[] {
+  const afterSuccess = briefAnswer ? AFTER_SUCCESS : AFTER_SUCCESS_AT_ANY_LENGTH;
+  const closing = results.some((result) => result.is_error) ? AFTER_FAILURE : afterSuccess;
   return [
     { type: "text", text: [RESULTS_HEADING, ...results.map(resultLine), "", closing].join("\n") },
     ...imagesOf(results),

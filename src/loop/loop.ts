@@ -7,11 +7,12 @@ import { fallbackAfter } from "./fallback.js";
 import { assistantMessage, callIds, callsOf, toolMessage, toStep } from "./history.js";
 import { type CallOptions, checkOptions } from "./options.js";
 import { PAUSED_VERSION, readPaused } from "./paused.js";
-import { explainChoice, planTurn, type TurnOptions, type TurnPlan } from "./plan.js";
-import type { CallEvent, CallResult, PendingCall, Step, StopReason } from "./records.js";
+import { explainChoice, isNative, planTurn, type TurnOptions, type TurnPlan } from "./plan.js";
+import type { CallEvent, CallResult, Execution, PendingCall, Step, StopReason } from "./records.js";
 import { invalidInARow, isStuck, settleRepeats } from "./repeats.js";
 import { runCalls, runSettings, seekApproval } from "./run-calls.js";
 import { Selection } from "./selection.js";
+import { choiceSentence, mustCall } from "./tool-choice.js";
 import { streamTurn, type Turn } from "./turn.js";
 import { vetTools } from "./vetting.js";
 
@@ -65,22 +66,25 @@ class Run {
     try {
       return this.#result(yield* this.#loop());
     } catch (error) {
+      if (this.#options.throwOnError) throw error;
       if (!isHaftError(error) || !/^(endpoint_|context_exceeded)/.test(error.code)) throw error;
       return this.#result("error", error);
     }
   }
 
   async *#loop(): Events<StopReason> {
-    const { signal, maxSteps = 8 } = this.#options;
+    const { signal, toolChoice, maxSteps = 8 } = this.#options;
     const called = this.#messages.flatMap(({ content }) =>
       content.flatMap((part) => (part.type === "tool_call" ? part.name : [])),
     );
+    if (typeof toolChoice === "object") called.push(toolChoice.name);
     await this.#selection.start(this.#request, this.#shownBefore ?? called, signal);
     const waiting = this.#steps.at(-1);
     let stop = waiting && (yield* this.#act(waiting, this.#options));
     while (!stop && this.#steps.length < maxSteps) {
       yield { type: "step_start", index: this.#steps.length };
-      const turn = yield* this.#ask(!this.#options.allowRepeats && isStuck(this.#steps));
+      const defied = toolChoice === "none" && this.#steps.length > 0;
+      const turn = yield* this.#ask(defied || (!this.#options.allowRepeats && isStuck(this.#steps)));
       yield* this.#warn(turn.warnings);
       const step = toStep(this.#steps.length, turn);
       this.#steps.push(step);
@@ -88,6 +92,7 @@ class Run {
       this.#messages.push(assistantMessage(turn, this.#callIds));
       // Ids can come again in later steps, so a stored decision holds only for the step that was paused.
       stop = stopOf(turn) ?? (yield* this.#act(step, { approve: this.#options.approve }));
+      if (stop === "no_call" && this.#owesCall()) stop = this.#demandCall();
       if (stop === "no_call" && turn.parsed.text.trim() === "")
         yield* this.#warn(["the model gave no answer in words"]);
       yield { type: "step_end", step };
@@ -102,15 +107,35 @@ class Run {
       return yield* streamTurn(toolless, answerOnlyMessages(this.#messages));
     }
     try {
-      return yield* streamTurn(plan, this.#messages);
+      return yield* streamTurn(this.#withDemandMet(plan), this.#messages);
     } catch (error) {
       const fallback = fallbackAfter(error, plan, this.#options);
       if (!fallback) throw error;
       yield { type: "retract" };
       const other = yield* this.#replan({ format: fallback.format, protocol: fallback.protocol });
       yield* this.#warn([`${fallback.cause}, so ${other.protocol.id} is used instead`]);
-      return yield* streamTurn(other, this.#messages);
+      return yield* streamTurn(this.#withDemandMet(other), this.#messages);
     }
+  }
+
+  /** A demand for a call is met once one has been acted on. Were it to last, the model could never answer. */
+  #owesCall(): boolean {
+    const isMet = ({ name, status }: Execution): boolean =>
+      status !== "invalid" && name !== this.#selection.finder?.name;
+    return mustCall(this.#options) && !this.#steps.some(({ executed }) => executed.some(isMet));
+  }
+
+  #withDemandMet(plan: TurnPlan): TurnPlan {
+    if (!mustCall(this.#options) || this.#owesCall()) return plan;
+    return { ...plan, options: { ...plan.options, toolChoice: "auto" } };
+  }
+
+  /** Words where a call was demanded are corrected like an invalid call. */
+  #demandCall(): StopReason | undefined {
+    if (invalidInARow(this.#steps) > (this.#options.retries ?? 2)) return "invalid_call";
+    const demand = this.#plan && isNative(this.#plan.protocol) ? ` ${choiceSentence(this.#options)}` : "";
+    this.#messages.push(toMessage({ role: "user", content: `That was not a call.${demand}` }));
+    return undefined;
   }
 
   /** The plan for the tools now shown. Format and protocol are chosen once. */

@@ -4,6 +4,7 @@ import { checkUniqueNames } from "../tools/index.js";
 import type { TurnOptions } from "./plan.js";
 import type { Paused, PendingCall } from "./records.js";
 import type { SelectionOptions } from "./selection.js";
+import { checkToolChoice } from "./tool-choice.js";
 import type { VettingOptions } from "./vetting.js";
 
 /** True runs the call. False, or a reason that the model is told, refuses it. */
@@ -27,6 +28,8 @@ export interface CallOptions extends TurnOptions, SelectionOptions, VettingOptio
   toolTimeoutMs?: number;
   /** A longer result is cut. The default is 50,000, or less for a small window. */
   maxResultChars?: number;
+  /** Throws a model's failure, with its details, in place of returning it in the result. */
+  throwOnError?: boolean;
   /** Passed to every `execute`. */
   context?: unknown;
   /** Decides on calls that need approval. Without it, or on `undefined`, the run pauses. */
@@ -55,6 +58,7 @@ export function checkOptions(options: CallOptions): void {
   if (!Array.isArray(options.tools))
     throw refuse("`tools` is not a list", "Pass a list of tools from defineTool, readTools or loadTools.");
   checkUniqueNames(options.tools);
+  checkToolChoice(options);
   for (const [name, least] of Object.entries(LEAST)) {
     const value = options[name as "maxSteps"];
     if (value !== undefined && !(value >= least)) throw refuse(`${name} is ${value}`, `Give a number from ${least}.`);

@@ -2,9 +2,10 @@ import { chooseFormat, describeProfile, type Profile, type Recommendation, recom
 import { HaftError } from "../base/index.js";
 import { study } from "../evidence/index.js";
 import { type Format, getFormat, type PromptOptions, render, systemPrompt } from "../formats/index.js";
-import type { Model } from "../models/index.js";
+import type { Model, ModelRequest } from "../models/index.js";
 import { getProtocol, type Protocol, type Rule } from "../protocols/index.js";
 import type { Tool, ValidateOptions } from "../tools/index.js";
+import { remembered } from "./remembered.js";
 import { shippedChoice } from "./shipped-choices.js";
 
 export interface TurnOptions extends PromptOptions, ValidateOptions {
@@ -24,6 +25,14 @@ export interface TurnOptions extends PromptOptions, ValidateOptions {
   /** The default is 0. */
   temperature?: number;
   thinking?: boolean;
+  /** Replaces `maxTokens` and `temperature` and their defaults: what it leaves out is left to the server. */
+  sampling?: Pick<ModelRequest, "maxTokens" | "temperature" | "stop" | "jsonSchema" | "extraBody" | "retries">;
+  /** Whether the model may, must not or must call. In `call`, a demand for a call holds until one has run. */
+  toolChoice?: ModelRequest["toolChoice"];
+  /** False accepts only the first call of a reply. */
+  parallelCalls?: boolean;
+  /** False leaves the length of the answer after a tool's result to the caller's own instructions. */
+  briefAnswer?: boolean;
   /** The window in tokens, in place of what the model reports. */
   contextWindow?: number;
   signal?: AbortSignal;
@@ -49,7 +58,7 @@ export interface TurnPlan {
   warnings: string[];
 }
 
-interface Pick {
+interface Picked {
   format: string | Format | undefined;
   protocol: string | Protocol | undefined;
   by: Choice["chosen_by"];
@@ -71,7 +80,9 @@ export async function planTurn(options: TurnOptions): Promise<TurnPlan> {
     const system = tools.length === 0 ? "" : systemPrompt(prompt);
     return { ...plan, choice: { format_id: null, ...choice }, system, warnings: [] };
   }
-  const rendered = render(tools, { ...prompt, format: picked.format ?? "json_schema_openai", protocol });
+  const format = picked.format ?? "json_schema_openai";
+  const key = ["render", format, picked.protocol, persona, trustLine, nullClause];
+  const rendered = remembered(tools, key, () => render(tools, { ...prompt, format, protocol }));
   return {
     ...plan,
     choice: { format_id: rendered.format_id, ...choice },
@@ -91,7 +102,9 @@ export function explainChoice({
   const { model, tools } = options;
   const pair = { candidates: [choice.format_id], protocol: choice.protocol_id };
   const isStudied = Object.hasOwn(study.protocols.data, choice.protocol_id);
-  return { ...(isStudied && recommend({ model: model.id, tools, contextTokens: contextWindow, ...pair })), ...choice };
+  const key = ["explain", model.id, choice.format_id, choice.protocol_id, contextWindow];
+  const advise = (): Recommendation => recommend({ model: model.id, tools, contextTokens: contextWindow, ...pair });
+  return { ...(isStudied && remembered(tools, key, advise)), ...choice };
 }
 
 export function isNative(protocol: Protocol): boolean {
@@ -101,7 +114,7 @@ export function isNative(protocol: Protocol): boolean {
 async function pick(
   { model, tools, format, protocol, profile, signal }: TurnOptions,
   contextTokens: number | undefined,
-): Promise<Pick> {
+): Promise<Picked> {
   const asked = protocol === undefined ? undefined : getProtocol(protocol);
   if (asked && isNative(asked)) return { format: undefined, protocol, by: "options", reason: "as asked" };
   if (format !== undefined && format !== "auto") return { format, protocol, by: "options", reason: "as asked" };
@@ -127,8 +140,10 @@ async function pick(
     const shipped = shippedChoice(model.id);
     if (shipped) return { ...shipped, by: "haft", reason: "Haft's own choice for this model" };
   }
-  const advised = chooseFormat(model.id, tools, { protocol: asked?.id, contextTokens });
-  return { format: advised.format, protocol: asked ?? advised.protocol, by: "advisor", reason: "from the advisor" };
+  const advised = remembered(tools, ["advice", model.id, asked?.id, contextTokens], () =>
+    chooseFormat(model.id, tools, { protocol: asked?.id, contextTokens }),
+  );
+  return { format: advised.format, protocol: protocol ?? advised.protocol, by: "advisor", reason: "from the advisor" };
 }
 
 function checkProfile(profile: Profile, model: Model): void {

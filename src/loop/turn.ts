@@ -20,8 +20,10 @@ import {
   type ReplyEnding,
   type ReplyEvent,
 } from "../protocols/index.js";
+import type { Tool } from "../tools/index.js";
 import { promptMessages } from "./conversation.js";
 import { isNative, type TurnPlan } from "./plan.js";
+import { enforceChoice } from "./tool-choice.js";
 
 const DEFAULT_MAX_TOKENS = 1024;
 
@@ -69,10 +71,12 @@ export async function* streamTurn(plan: TurnPlan, conversation: readonly Message
     else if (event.type !== "done") yield event;
     else {
       const events = parser.end(endingOf(event.reply));
-      const { result: parsed } = events.pop() as Extract<ReplyEvent, { type: "done" }>;
+      const { result } = events.pop() as Extract<ReplyEvent, { type: "done" }>;
       yield* events as TurnEvent[];
-      for (const call of parsed.calls) if (call.id !== undefined) yield { type: "call", index: call.position, call };
-      return toTurn(plan, request, event.reply, parsed, started);
+      const turn = toTurn(plan, request, event.reply, result, started);
+      for (const call of turn.parsed.calls)
+        if (call.id !== undefined) yield { type: "call", index: call.position, call };
+      return turn;
     }
   }
   throw unfinishedReplyError(plan.options.model);
@@ -80,12 +84,12 @@ export async function* streamTurn(plan: TurnPlan, conversation: readonly Message
 
 function requestFor(plan: TurnPlan, conversation: readonly Message[], signal: AbortSignal | undefined): ModelRequest {
   const { tools, maxTokens = DEFAULT_MAX_TOKENS, temperature = 0, thinking } = plan.options;
+  const { sampling = { maxTokens, temperature }, toolChoice, parallelCalls } = plan.options;
   const sendsTools = isNative(plan.protocol) && tools.length > 0;
   const request = {
     messages: promptMessages(plan, conversation),
-    ...(sendsTools && { tools }),
-    maxTokens,
-    temperature,
+    ...(sendsTools && { tools, toolChoice, parallelCalls }),
+    ...sampling,
     thinking,
     signal,
   };
@@ -109,7 +113,7 @@ function toTurn(plan: TurnPlan, request: ModelRequest, reply: ModelReply, parsed
   return {
     reply: textOf(content),
     content,
-    parsed,
+    parsed: enforceChoice(parsed, plan.options),
     finish_reason,
     usage,
     latency_s,
@@ -117,16 +121,24 @@ function toTurn(plan: TurnPlan, request: ModelRequest, reply: ModelReply, parsed
   };
 }
 
-function estimatePromptTokens({ messages, tools = [] }: ModelRequest): number {
+export function estimatePromptTokens({ messages, tools = [] }: ModelRequest): number {
   const sizeOf = (part: Part): number => {
     if (part.type === "tool_result") return textOf(part.content).length;
     return part.type === "tool_call" ? part.arguments_json.length : part.type === "text" ? part.text.length : 0;
   };
   const sizes = [
     ...messages.flatMap((message) => message.content.map(sizeOf)),
-    ...tools.map((tool) => tool.name.length + tool.description.length + stringifyJson(tool.inputSchema).length),
+    ...tools.map((tool) => tool.name.length + tool.description.length + schemaLength(tool)),
   ];
   return estimateTokens(sizes.reduce((sum, size) => sum + size, 0));
+}
+
+const schemaLengths = new WeakMap<Tool, number>();
+
+function schemaLength(tool: Tool): number {
+  const length = schemaLengths.get(tool) ?? stringifyJson(tool.inputSchema).length;
+  schemaLengths.set(tool, length);
+  return length;
 }
 
 /** Some servers cut a long prompt without a word, so one that cannot fit is never sent. */

@@ -1,5 +1,11 @@
 export { type AnthropicOptions, anthropic } from "./anthropic/client.js";
-export { Endpoint, type EndpointOptions, type EndpointRequest } from "./http/endpoint.js";
+export {
+  Endpoint,
+  type EndpointOptions,
+  type EndpointRequest,
+  type Forwarded,
+  type ForwardedReply,
+} from "./http/endpoint.js";
 export { type FailureReason, failureReason } from "./http/failures.js";
 export type { Fetch } from "./http/fetch.js";
 export {
@@ -26,7 +32,14 @@ export {
 export { type OpenAiCompatibleOptions, openaiCompatible, thinksUnlessTold } from "./openai/client.js";
 export type { ProbeStore } from "./openai/probe.js";
 export type { ServerKind } from "./openai/servers.js";
-export { isRemoteModel, type ListedModel, type RemoteModel, type RemoteModelOptions } from "./remote.js";
+export {
+  canForward,
+  type ForwardingModel,
+  isRemoteModel,
+  type ListedModel,
+  type RemoteModel,
+  type RemoteModelOptions,
+} from "./remote.js";
 export {
   type Script,
   type ScriptedAnswer,

@@ -24,7 +24,10 @@ export interface ToolResultPart {
   is_error: boolean;
 }
 
-export type Part = ContentPart | ReasoningPart | ToolCallPart | ToolResultPart;
+export type Part = (ContentPart | ReasoningPart | ToolCallPart | ToolResultPart) & {
+  /** Asks Anthropic to cache the prompt up to here. Other endpoints are not sent it. */
+  cache_control?: JsonObject;
+};
 
 /** Plain data. An `assistant` message holds any calls, and the `tool` message after it holds all their results. */
 export interface Message {

@@ -21,6 +21,8 @@ export interface ModelRequest {
   /** Sent as the endpoint's own tool definitions. Needs `native_tools`. */
   tools?: readonly Tool[];
   toolChoice?: "auto" | "none" | "required" | { name: string };
+  /** False asks the endpoint for at most one native call. */
+  parallelCalls?: boolean;
   maxTokens?: number;
   temperature?: number;
   stop?: readonly string[];
@@ -34,6 +36,10 @@ export interface ModelRequest {
   logprobs?: number;
   /** Text that the reply is made to start with. It is part of the reply's events and content. Needs `prefill`. */
   prefill?: string;
+  /** Fields such as `top_p` to merge into this request's body, for whichever of the two APIs the endpoint has. */
+  extraBody?: { openai?: JsonObject; anthropic?: JsonObject };
+  /** Tries after the first, in place of the client's own number. */
+  retries?: number;
   signal?: AbortSignal;
 }
 

@@ -1,5 +1,5 @@
 import { getKey, HaftError, isHaftError, isObject, type Json, type JsonObject, setKey } from "../base/index.js";
-import type { EndpointOptions } from "./http/endpoint.js";
+import type { EndpointOptions, Forwarded, ForwardedReply } from "./http/endpoint.js";
 import type { Model } from "./model.js";
 
 export interface RemoteModelOptions extends EndpointOptions {
@@ -23,6 +23,14 @@ export interface RemoteModel extends Model {
   listModels(options?: { signal?: AbortSignal }): Promise<ListedModel[]>;
 }
 
+/** A client that can also carry a request that somebody else wrote. */
+export interface ForwardingModel extends RemoteModel {
+  /** The API that it speaks: chat completions, or Messages. */
+  readonly api: "openai" | "anthropic";
+  /** Posts a body as it is to a path under the base URL, with this model's credentials. */
+  forward(path: string, request: Forwarded): Promise<ForwardedReply>;
+}
+
 export interface ListedModel {
   id: string;
   context_window: number | null;
@@ -34,6 +42,10 @@ export const QUICK_LOOK = { timeoutMs: 2000, retries: 0 };
 
 export function isRemoteModel(model: Model): model is RemoteModel {
   return "listModels" in model;
+}
+
+export function canForward(model: Model): model is ForwardingModel {
+  return "forward" in model;
 }
 
 export function checkModelName(model: unknown): void {

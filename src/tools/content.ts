@@ -11,6 +11,8 @@ export interface ImagePart {
   media_type: string;
   /** The bytes, in base64. */
   data: string;
+  /** An address that the endpoint fetches the image from. `data` is then empty. */
+  url?: string;
 }
 
 export type ContentPart = TextPart | ImagePart;

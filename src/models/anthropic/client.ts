@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/index.js";
-import { Endpoint, type EndpointRequest, parseBaseUrl } from "../http/endpoint.js";
+import { Endpoint, type EndpointRequest, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import type { Capability, ModelEvent, ModelReply, ModelRequest } from "../model.js";
 import {
   Adapter,
@@ -8,6 +8,7 @@ import {
   asObjects,
   asText,
   checkModelName,
+  type ForwardingModel,
   HEALTH_CHECK,
   type ListedModel,
   QUICK_LOOK,
@@ -36,7 +37,8 @@ const API_VERSION = "2023-06-01";
 const MOST_PAUSES = 8;
 const MOST_PAGES = 10;
 
-class AnthropicModel implements RemoteModel {
+class AnthropicModel implements ForwardingModel {
+  readonly api = "anthropic";
   readonly id: string;
   readonly baseUrl: string;
   readonly thinking: boolean | undefined;
@@ -64,6 +66,10 @@ class AnthropicModel implements RemoteModel {
     return this.#list({ ...HEALTH_CHECK, signal });
   }
 
+  forward(path: string, request: Forwarded): Promise<ForwardedReply> {
+    return this.#endpoint.forward(path, request);
+  }
+
   async supports(capability: Capability): Promise<boolean> {
     return capability === "native_tools" || capability === "images" || capability === "json_schema";
   }
@@ -76,7 +82,7 @@ class AnthropicModel implements RemoteModel {
     const names = new WireNames(request.tools);
     const thinking = request.thinking ?? this.thinking;
     const post = (body: JsonObject): AsyncIterable<MessageEvent> =>
-      this.#endpoint.stream("messages", { body, signal: request.signal }, (payloads) =>
+      this.#endpoint.stream("messages", { body, signal: request.signal, retries: request.retries }, (payloads) =>
         readReply(payloads, `${this.baseUrl}/messages`, names),
       );
     let soFar: ModelReply | undefined;

@@ -16,10 +16,9 @@ export function writeRequest(request: ModelRequest, model: string, names: WireNa
   if (request.grammar !== undefined) throw unsupportedError(model, "a grammar");
   if (request.logprobs !== undefined) throw unsupportedError(model, "logprobs");
   if (request.prefill) throw unsupportedError(model, "a prefill");
-  const system = request.messages
-    .filter(({ role }) => role === "system")
-    .map(({ content }) => textOf(content))
-    .join("\n\n");
+  const system = writeSystem(request.messages, names);
+  const single = request.parallelCalls === false && toolChoice !== "none";
+  const choice = { ...writeToolChoice(toolChoice, names), ...(single && { disable_parallel_tool_use: true }) };
   // The API refuses a stop sequence that is only white space.
   const stops = stop.filter((sequence) => sequence.trim() !== "");
   return {
@@ -28,13 +27,22 @@ export function writeRequest(request: ModelRequest, model: string, names: WireNa
     ...(system && { system }),
     messages: writeMessages(request.messages, names),
     ...(tools.length > 0 && { tools: tools.map((tool) => writeTool(tool, names)) }),
-    ...(tools.length > 0 && toolChoice !== "auto" && { tool_choice: writeToolChoice(toolChoice, names) }),
+    ...(tools.length > 0 && (toolChoice !== "auto" || single) && { tool_choice: choice }),
     ...(temperature !== undefined && !thinking && { temperature }),
     ...(stops.length > 0 && { stop_sequences: stops }),
     ...(thinking !== undefined && { thinking: { type: thinking ? "adaptive" : "disabled" } }),
     ...(jsonSchema && { output_config: { format: { type: "json_schema", schema: standardize(jsonSchema).schema } } }),
     stream: true,
+    ...request.extraBody?.anthropic,
   };
+}
+
+/** One text, unless a message has several parts or a cache mark, which only blocks can keep. */
+function writeSystem(messages: readonly Message[], names: WireNames): string | JsonObject[] {
+  const system = messages.filter(({ role }) => role === "system");
+  const isPlain = system.every(({ content }) => content.length < 2 && !content[0]?.cache_control);
+  if (isPlain) return system.map(({ content }) => textOf(content)).join("\n\n");
+  return system.flatMap(({ content }) => content.flatMap((part) => writeMarkedPart(part, names)));
 }
 
 function writeTool(tool: Tool, names: WireNames): JsonObject {
@@ -43,9 +51,9 @@ function writeTool(tool: Tool, names: WireNames): JsonObject {
   return { name: names.toWire(name), description, input_schema: wireSchema(tool), ...Object.fromEntries(options) };
 }
 
-function writeToolChoice(choice: "none" | "required" | { name: string }, names: WireNames): JsonObject {
+function writeToolChoice(choice: NonNullable<ModelRequest["toolChoice"]>, names: WireNames): JsonObject {
   if (typeof choice === "object") return { type: "tool", name: names.toWire(choice.name) };
-  return { type: choice === "required" ? "any" : "none" };
+  return { type: choice === "required" ? "any" : choice };
 }
 
 /** Roles alternate, and a user message has all its results ahead of any text. */
@@ -53,7 +61,7 @@ function writeMessages(messages: readonly Message[], names: WireNames): JsonObje
   const turns: { role: string; content: JsonObject[] }[] = [];
   for (const message of messages.filter(({ role }) => role !== "system")) {
     const role = message.role === "assistant" ? "assistant" : "user";
-    const content = message.content.flatMap((part) => writePart(part, names));
+    const content = message.content.flatMap((part) => writeMarkedPart(part, names));
     const last = turns.at(-1);
     if (last?.role === role) last.content.push(...content);
     else if (content.length > 0) turns.push({ role, content });
@@ -62,11 +70,17 @@ function writeMessages(messages: readonly Message[], names: WireNames): JsonObje
   return turns.map(({ role, content }) => ({ role, content: content.sort((a, b) => rank(a) - rank(b)) }));
 }
 
+function writeMarkedPart(part: Part, names: WireNames): JsonObject[] {
+  const { cache_control } = part;
+  return writePart(part, names).map((block) => (cache_control ? { ...block, cache_control } : block));
+}
+
 function writePart(part: Part, names: WireNames): JsonObject[] {
   switch (part.type) {
     case "text":
       return part.text.trim() === "" ? [] : [{ type: "text", text: part.text }];
     case "image":
+      if (part.url) return [{ type: "image", source: { type: "url", url: part.url } }];
       return [{ type: "image", source: { type: "base64", media_type: part.media_type, data: part.data } }];
     case "reasoning":
       // Another model's reasoning has no signature, and would be refused.
@@ -136,5 +150,5 @@ export const QUIRKS: readonly Quirk[] = [
       if (thinkingType(body) === "disabled") delete body.thinking;
     },
   },
-  without("stream"),
+  ...["top_p", "top_k", "stream"].map(without),
 ];

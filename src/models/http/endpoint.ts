@@ -1,4 +1,4 @@
-import { escapeRegExp, HaftError, isHaftError, type Json, retry, stringifyJson } from "../../base/index.js";
+import { escapeRegExp, HaftError, isHaftError, type Json, limit, retry, stringifyJson } from "../../base/index.js";
 import { startDeadline } from "../deadline.js";
 import { type Exchange, networkError, unreadableReplyError } from "./failures.js";
 import type { Fetch, FetchInit, FetchResponse, ReplyHeaders } from "./fetch.js";
@@ -27,6 +27,19 @@ export interface EndpointRequest {
   signal?: AbortSignal;
   timeoutMs?: number;
   retries?: number;
+}
+
+export interface Forwarded {
+  body: string;
+  headers?: Readonly<Record<string, string>>;
+  signal?: AbortSignal;
+}
+
+export interface ForwardedReply {
+  status: number;
+  headers: ReplyHeaders;
+  /** It must be read to its end, or the request's signal aborted. A failure's body has any key masked. */
+  body: AsyncGenerator<Uint8Array, void>;
 }
 
 const DEFAULT_TIMEOUT_MS = 600_000;
@@ -93,11 +106,7 @@ export class Endpoint {
     read: (payloads: AsyncIterable<Payload>, headers: ReplyHeaders) => AsyncGenerator<T, void>,
   ): AsyncGenerator<T, void> {
     const url = this.url(path);
-    const exchange: Exchange = {
-      url: url.replace(/\?.*/, ""),
-      keyHint: this.#keyHint,
-      mask: (text) => (this.#secrets ? text.replace(this.#secrets, "***") : text),
-    };
+    const exchange = this.#exchange(url);
     const body = request.body === undefined ? undefined : stringifyJson(request.body);
     const timeoutMs = request.timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const { signal, endsAt, clear } = startDeadline(timeoutMs, exchange.url, request.signal);
@@ -132,7 +141,53 @@ export class Endpoint {
     }
   }
 
-  async #send(url: string, body: string | undefined, signal: AbortSignal): Promise<FetchResponse> {
+  /** One request whose body and reply pass as they are. It has the deadline, and is not tried again. */
+  async forward(path: string, { body, headers, signal: outer }: Forwarded): Promise<ForwardedReply> {
+    const url = this.url(path);
+    const exchange = this.#exchange(url);
+    const { signal, clear } = startDeadline(this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS, exchange.url, outer);
+    signal.addEventListener("abort", clear);
+    const failure = (error: unknown, answered: boolean): unknown =>
+      signal.aborted ? signal.reason : networkError(exchange, error, answered);
+    const response = await this.#send(url, body, signal, headers).catch((error: unknown) => {
+      clear();
+      throw failure(error, false);
+    });
+    const reader = response.body?.getReader();
+    async function* read(): AsyncGenerator<Uint8Array, void> {
+      const decoder = new TextDecoder();
+      let complaint = "";
+      try {
+        for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+          if (response.ok) yield chunk.value;
+          else complaint += decoder.decode(chunk.value, { stream: true });
+          if (complaint.length > limit("replyBytes")) break;
+        }
+        if (complaint !== "") yield new TextEncoder().encode(exchange.mask(complaint));
+      } catch (error) {
+        throw failure(error, true);
+      } finally {
+        clear();
+        await reader?.cancel().catch(() => {});
+      }
+    }
+    return { status: response.status, headers: response.headers, body: read() };
+  }
+
+  #exchange(url: string): Exchange {
+    return {
+      url: url.replace(/\?.*/, ""),
+      keyHint: this.#keyHint,
+      mask: (text) => (this.#secrets ? text.replace(this.#secrets, "***") : text),
+    };
+  }
+
+  async #send(
+    url: string,
+    body: string | undefined,
+    signal: AbortSignal,
+    headers?: Forwarded["headers"],
+  ): Promise<FetchResponse> {
     const { fetch: ownFetch, timeoutMs = 0 } = this.#options;
     // A caller's fetch may bring a dispatcher of its own, so it is offered ours only when the deadline needs it.
     const patient = !ownFetch || timeoutMs > FETCH_PATIENCE_MS;
@@ -141,6 +196,7 @@ export class Endpoint {
       headers: {
         ...(body !== undefined && { "content-type": "application/json" }),
         ...Object.fromEntries(this.#headers),
+        ...headers,
       },
       body,
       signal,

@@ -1,11 +1,12 @@
 import { isHaftError, type JsonObject } from "../../base/index.js";
-import { Endpoint, parseBaseUrl } from "../http/endpoint.js";
+import { Endpoint, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import { failureReason } from "../http/failures.js";
 import type { Capability, ModelEvent, ModelRequest } from "../model.js";
 import {
   Adapter,
   asText,
   checkModelName,
+  type ForwardingModel,
   HEALTH_CHECK,
   type ListedModel,
   QUICK_LOOK,
@@ -56,7 +57,8 @@ const CHAT_PATH = "chat/completions";
 /** OpenAI's limit on the tools of one request. */
 const MOST_TOOLS = 128;
 
-class OpenAiCompatibleModel implements RemoteModel {
+class OpenAiCompatibleModel implements ForwardingModel {
+  readonly api = "openai";
   readonly id: string;
   readonly baseUrl: string;
   readonly thinking: boolean | undefined;
@@ -89,6 +91,10 @@ class OpenAiCompatibleModel implements RemoteModel {
     return this.#entries.map((entry) => ({ id: asText(entry.id), context_window: listedWindow(entry) ?? null }));
   }
 
+  forward(path: string, request: Forwarded): Promise<ForwardedReply> {
+    return this.#endpoint.forward(path, request);
+  }
+
   async supports(capability: Capability, { signal }: { signal?: AbortSignal } = {}): Promise<boolean> {
     const declared = this.#options.capabilities?.[capability];
     if (declared !== undefined) return declared;
@@ -118,7 +124,7 @@ class OpenAiCompatibleModel implements RemoteModel {
   }
 
   async *stream(request: ModelRequest): AsyncGenerator<ModelEvent, void> {
-    const { signal, toolChoice = "auto" } = request;
+    const { signal, retries, toolChoice = "auto" } = request;
     const thinking = request.thinking ?? this.thinking;
     // Most requests are the same for every self-hosted server, and need not wait to learn which one this is.
     const differs = [thinking, request.grammar, request.prefill, request.logprobs].some((field) => field !== undefined);
@@ -136,7 +142,7 @@ class OpenAiCompatibleModel implements RemoteModel {
       maxTokens: request.maxTokens,
     };
     const post = (sent: JsonObject): AsyncIterable<ModelEvent> =>
-      this.#endpoint.stream(CHAT_PATH, { body: sent, signal }, (payloads) =>
+      this.#endpoint.stream(CHAT_PATH, { body: sent, signal, retries }, (payloads) =>
         readReply(payloads, { ...context, stop: sent.stop ? undefined : request.stop }),
       );
     try {

@@ -39,7 +39,7 @@ export const QUIRKS: readonly Quirk[] = [
   renamed("max_tokens", "max_completion_tokens"),
   renamed("max_completion_tokens", "max_tokens"),
   without("temperature"),
-  without("stream_options"),
+  ...["stream_options", "parallel_tool_calls", "top_p", "top_k", "seed"].map(without),
   {
     explains: (complaint, body) => body.stream === true && /\bstream(ing|ed|s)?\b/i.test(complaint),
     mend(body) {

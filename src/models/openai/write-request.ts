@@ -29,6 +29,7 @@ export function writeRequest(request: ModelRequest, target: Target): JsonObject 
     model,
     messages,
     ...tools,
+    ...(tools.tools && request.parallelCalls === false && { parallel_tool_calls: false }),
     ...(maxTokens !== undefined && { [kind === "openai" ? "max_completion_tokens" : "max_tokens"]: maxTokens }),
     ...(temperature !== undefined && { temperature }),
     ...(stop && stop.length > 0 && { stop: [...stop] }),
@@ -39,6 +40,7 @@ export function writeRequest(request: ModelRequest, target: Target): JsonObject 
     // OpenRouter would otherwise route to a provider that ignores them.
     ...(kind === "openrouter" && (logprobs !== undefined || jsonSchema) && { provider: { require_parameters: true } }),
     ...(streams && { stream: true, stream_options: { include_usage: true } }),
+    ...request.extraBody?.openai,
   };
 }
 
@@ -125,7 +127,7 @@ function writeContent(parts: readonly ContentPart[]): string | JsonObject[] {
   if (parts.every((part) => part.type === "text")) return textOf(parts);
   return parts.map((part): JsonObject => {
     if (part.type === "text") return { type: "text", text: part.text };
-    return { type: "image_url", image_url: { url: `data:${part.media_type};base64,${part.data}` } };
+    return { type: "image_url", image_url: { url: part.url ?? `data:${part.media_type};base64,${part.data}` } };
   });
 }
 
