@@ -51,3 +51,4 @@ export {
 } from "./scripted.js";
 export { detectTruncation, type Truncation } from "./truncation.js";
 export { withDefaults } from "./with-defaults.js";
+export { withStream } from "./with-stream.js";

@@ -1,0 +1,18 @@
+import type { Model } from "./model.js";
+import { isRemoteModel } from "./remote.js";
+
+/** The same model, with its requests going through `stream`. A remote one stays remote. */
+export function withStream(model: Model, stream: Model["stream"]): Model {
+  const remote = isRemoteModel(model) && {
+    baseUrl: model.baseUrl,
+    thinking: model.thinking,
+    listModels: model.listModels.bind(model),
+  };
+  return {
+    ...remote,
+    id: model.id,
+    supports: (capability, options) => model.supports(capability, options),
+    contextWindow: (options) => model.contextWindow(options),
+    stream,
+  };
+}
