@@ -40,7 +40,16 @@ export interface ModelRequest {
   extraBody?: { openai?: JsonObject; anthropic?: JsonObject };
   /** Tries after the first, in place of the client's own number. */
   retries?: number;
+  gate?: Gate;
   signal?: AbortSignal;
+}
+
+/** Sees each HTTP request that one reply takes, so that a limiter can count and delay retries. */
+export interface Gate {
+  /** Awaited before each is sent. What it throws ends the request. */
+  enter(signal: AbortSignal): Promise<void>;
+  /** Told at once of one that failed before its reply began. */
+  fail(error: unknown): void;
 }
 
 export type ModelEvent =

@@ -82,8 +82,10 @@ class AnthropicModel implements ForwardingModel {
     const names = new WireNames(request.tools);
     const thinking = request.thinking ?? this.thinking;
     const post = (body: JsonObject): AsyncIterable<MessageEvent> =>
-      this.#endpoint.stream("messages", { body, signal: request.signal, retries: request.retries }, (payloads) =>
-        readReply(payloads, `${this.baseUrl}/messages`, names),
+      this.#endpoint.stream(
+        "messages",
+        { body, signal: request.signal, retries: request.retries, gate: request.gate },
+        (payloads) => readReply(payloads, `${this.baseUrl}/messages`, names),
       );
     let soFar: ModelReply | undefined;
     for (let pauses = 0; ; pauses++) {

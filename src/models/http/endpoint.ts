@@ -1,5 +1,6 @@
 import { escapeRegExp, HaftError, isHaftError, type Json, limit, retry, stringifyJson } from "../../base/index.js";
 import { startDeadline } from "../deadline.js";
+import type { Gate } from "../model.js";
 import { type Exchange, networkError, unreadableReplyError } from "./failures.js";
 import type { Fetch, FetchInit, FetchResponse, ReplyHeaders } from "./fetch.js";
 import { FETCH_PATIENCE_MS, patientDispatcher } from "./patient-dispatcher.js";
@@ -24,6 +25,7 @@ export interface EndpointOptions {
 export interface EndpointRequest {
   /** Sent as JSON in a POST. Without one, the request is a GET. */
   body?: unknown;
+  gate?: Gate;
   signal?: AbortSignal;
   timeoutMs?: number;
   retries?: number;
@@ -115,11 +117,17 @@ export class Endpoint {
     try {
       const attempt = async (): Promise<IteratorResult<T, void>> => {
         tries++;
-        const response = await this.#send(url, body, signal).catch((error: unknown) => {
-          throw networkError(exchange, error, false);
-        });
-        items = read(readPayloads(response, exchange), response.headers);
-        return items.next();
+        await request.gate?.enter(signal);
+        try {
+          const response = await this.#send(url, body, signal).catch((error: unknown) => {
+            throw networkError(exchange, error, false);
+          });
+          items = read(readPayloads(response, exchange), response.headers);
+          return await items.next();
+        } catch (error) {
+          request.gate?.fail(signal.aborted ? signal.reason : error);
+          throw error;
+        }
       };
       const first = await retry(attempt, {
         retries: request.retries ?? this.#options.retries ?? DEFAULT_RETRIES,

@@ -142,7 +142,7 @@ class OpenAiCompatibleModel implements ForwardingModel {
       maxTokens: request.maxTokens,
     };
     const post = (sent: JsonObject): AsyncIterable<ModelEvent> =>
-      this.#endpoint.stream(CHAT_PATH, { body: sent, signal, retries }, (payloads) =>
+      this.#endpoint.stream(CHAT_PATH, { body: sent, signal, retries, gate: request.gate }, (payloads) =>
         readReply(payloads, { ...context, stop: sent.stop ? undefined : request.stop }),
       );
     try {
