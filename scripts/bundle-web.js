@@ -5,7 +5,7 @@ export async function bundleWeb() {
   await build({
     entryPoints: ["web/index.html", "web/icon.svg", "web/main.ts", { in: "web/styles/index.css", out: "main" }],
     outdir: "dist/web",
-    loader: { ".html": "copy", ".svg": "copy" },
+    loader: { ".html": "copy", ".svg": "copy", ".txt": "text" },
     bundle: true,
     minify: true,
     format: "esm",

@@ -1,0 +1,66 @@
+import { plural } from "../../../src/base/index.js";
+import { checkbox, field, form, options } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import type { ServerFacts } from "../panel.js";
+
+export function settingsForm({ formats }: ServerFacts, onRun: (body: object) => void) {
+  const boxes = new Map<string, HTMLInputElement>();
+  const chosen = (): string[] => [...boxes].flatMap(([id, box]) => (box.checked ? [id] : []));
+  const number = (value: number, max: number): HTMLInputElement =>
+    h("input", { type: "number", min: 1, max, value, required: true, oninput: recount });
+  const [requests, tools, tier, tokens] = [number(20, 1000), number(8, 256), number(3, 5), number(512, 32_768)];
+  const run = h("button", { class: "primary" });
+  const others = formats.flatMap(({ id, core }) => (core ? [] : [id])).sort();
+  const adder = h(
+    "select",
+    { "aria-label": "Add a format", onchange: addChosen },
+    h("option", { value: "" }, "Add a format"),
+    options(others),
+  );
+  const arms = h("div", { class: "arms", role: "group", "aria-label": "Formats to measure" }, adder);
+
+  function add(id: string): void {
+    const { input, element } = checkbox(id, true, recount);
+    boxes.set(id, input);
+    adder.before(element);
+  }
+
+  function addChosen(): void {
+    add(adder.value);
+    adder.selectedOptions[0]?.remove();
+    adder.value = "";
+    recount();
+  }
+
+  function recount(): void {
+    run.textContent = `Run ${plural(chosen().length * (requests.valueAsNumber || 0), "request")}`;
+    adder.setCustomValidity(chosen().length === 0 ? "Choose at least one format." : "");
+  }
+
+  function submit(): void {
+    if (run.ariaDisabled === "true") return;
+    onRun({
+      formats: chosen(),
+      n_requests: requests.valueAsNumber,
+      n_tools: tools.valueAsNumber,
+      tier: tier.valueAsNumber,
+      max_tokens: tokens.valueAsNumber,
+    });
+  }
+
+  for (const { id, core } of formats) if (core) add(id);
+  recount();
+  const fields = [
+    field("Tasks a format", requests),
+    field("Tools", tools),
+    field("Difficulty, 1 to 5", tier),
+    field("Tokens a reply", tokens),
+  ];
+  return {
+    element: form(submit, arms, h("div", { class: "row fields" }, fields, h("span", { class: "spacer" }), run)),
+    /** Unlike `disabled`, this leaves the keyboard's focus on the button. */
+    setBusy(isBusy: boolean): void {
+      run.ariaDisabled = String(isBusy);
+    },
+  };
+}
