@@ -8,7 +8,7 @@ const layers = [
   ["sources", "search", "score"],
   ["advisor", "jobs"],
   ["loop"],
-  ["measure", "workflow", "mcp", "proxy"],
+  ["measure", "workflow", "mcp", "proxy", "telemetry"],
   ["server", "integrations"],
   ["cli"],
 ];
