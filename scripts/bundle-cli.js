@@ -32,7 +32,7 @@ const loadOnFirstUse = {
 export async function bundleCli() {
   rmSync("dist/cli", { recursive: true, force: true });
   await build({
-    entryPoints: ["src/cli/bin.ts"],
+    entryPoints: { bin: "src/cli/bin.ts", "request-thread": "src/server/request-thread.ts" },
     // `packageFile` finds the package's root two folders above its own module.
     outdir: "dist/cli",
     bundle: true,

@@ -1,3 +1,5 @@
-import type { CommandEntry } from "./command.js";
+import { type CommandEntry, entry } from "./command.js";
 
-export const serveCommands: CommandEntry[] = [];
+export const serveCommands: CommandEntry[] = [
+  entry("serve", "Start the HTTP API, the playground and the proxy", () => import("./commands/serve.js")),
+];

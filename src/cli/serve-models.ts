@@ -1,0 +1,45 @@
+import { isRemoteModel, type Model } from "../models/index.js";
+import type { ServerModels } from "../server/node.js";
+import type { Io } from "./io.js";
+import { type ModelFlags, openEndpoint, openModel } from "./model-flags.js";
+import { usageError } from "./parse-arguments.js";
+import type { ServeSettings } from "./serve-flags.js";
+
+export interface ServedModels extends ServerModels {
+  /** The variable that holds the endpoint's key. */
+  keyVariable: string;
+}
+
+/** The models behind `serve`. Nothing is fetched, loaded or sent until a request needs it. */
+export async function openServedModels(settings: ServeSettings, io: Io): Promise<ServedModels> {
+  const { endpoint: baseUrl, anthropic, allowClientEndpoints, timeout } = settings;
+  const isRemote = baseUrl !== undefined || anthropic;
+  if (!isRemote && settings.endpointModel !== undefined && !allowClientEndpoints) {
+    io.warn("--endpoint-model has no effect without --endpoint");
+  }
+  if (!/^([A-Za-z_]\w*)?$/.test(settings.endpointKeyEnv ?? "")) {
+    // It is not quoted, as it may be the key itself.
+    throw usageError(
+      "--endpoint-key-env takes the name of a variable",
+      "Put the key in a variable, and give its name.",
+    );
+  }
+  const keyVariable = settings.endpointKeyEnv ?? (anthropic ? "ANTHROPIC_API_KEY" : "OPENAI_API_KEY");
+  const name = settings.model ?? (isRemote ? settings.endpointModel : undefined);
+  const flags: ModelFlags = { ...settings, baseUrl, model: name, apiKeyEnv: isRemote ? keyVariable : undefined };
+  // An endpoint with no model is opened too, so that a bad address is reported now.
+  const first = await openModel(isRemote ? { ...flags, model: name ?? "unnamed" } : flags, io);
+  const standard: Model | undefined = isRemote && name === undefined ? undefined : first;
+
+  return {
+    endpoint: isRemoteModel(first) ? first.baseUrl : undefined,
+    defaultId: standard?.id,
+    isChosen: isRemote || name !== undefined,
+    allowClientEndpoints,
+    keyVariable,
+    open({ model, baseUrl: clientUrl }) {
+      if (clientUrl !== undefined) return openEndpoint({ baseUrl: clientUrl, model, apiKeyEnv: "", timeout }, io);
+      return standard?.id === model ? standard : openEndpoint({ ...flags, model }, io);
+    },
+  };
+}

@@ -1,0 +1,1 @@
+export { type OpenTelemetry, openTelemetry, type TelemetryOptions } from "./open-telemetry.js";
