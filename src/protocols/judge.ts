@@ -36,7 +36,11 @@ export function judge(draft: Draft, position: number, options: JudgeOptions): Pa
   if (tool && !draft.failure) {
     const renests = options.rule === "symmetric" || draft.syntax.renests === true;
     const conversion = { decode, spell: speller(draft.numbers) };
-    const coerced = coerceArguments(tool, args, { ...conversion, values: renests || options.lenient });
+    const coerced = coerceArguments(tool, args, {
+      ...conversion,
+      values: renests || options.lenient,
+      nullOmits: options.protocol?.nullOmits,
+    });
     args = coerced.value;
     for (const repair of coerced.repairs) repairs.push(repair);
     if (renests) {

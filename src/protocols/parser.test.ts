@@ -38,6 +38,7 @@ const EXAMPLES: Record<string, string> = {
   graphql_call: 'mutation { getForecast(city: "Oslo", days: 3) { result } }',
   sexpr_call: '(get_forecast :city "Oslo" :days 3)',
   tool_call_list: '<tool_call>[{"name": "get_forecast", "arguments": {"city": "Oslo", "days": 3}}]</tool_call>',
+  json_reply: '{"calls": [{"name": "get_forecast", "arguments": {"city": "Oslo", "days": 3}}], "answer": ""}',
   pipe_call: "get_forecast|city=Oslo|days=3",
   csv_call: "get_forecast,Oslo,3",
   table_call: "| tool | argument | value |\n|---|---|---|\n| get_forecast | city | Oslo |\n| get_forecast | days | 3 |",
@@ -48,7 +49,9 @@ const EXAMPLES: Record<string, string> = {
 };
 
 test("every protocol of the study is there, and has an instruction unless it is native", () => {
-  expect(PROTOCOLS.map(({ id }) => id).sort()).toEqual([...Object.keys(study.protocols.data), "tool_call_list"].sort());
+  expect(PROTOCOLS.map(({ id }) => id).sort()).toEqual(
+    [...Object.keys(study.protocols.data), "tool_call_list", "json_reply"].sort(),
+  );
   expect(PROTOCOLS.filter(({ instruction }) => instruction === "").map(({ id }) => id)).toEqual(["native"]);
 });
 

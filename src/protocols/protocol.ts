@@ -21,6 +21,8 @@ export interface Protocol {
   readonly grammar?: CallGrammar;
   /** An empty reply is its way of making no call. */
   readonly silenceDeclares?: boolean;
+  /** Null for an optional field that cannot be null leaves the field out, as strict schemas must have it. */
+  readonly nullOmits?: boolean;
   /** Why it refuses arguments that are well formed, if it does. */
   refuses?(args: JsonObject): string | undefined;
   /** Text that reads back as exactly `calls`. It throws `cannot_write_call` for a value that the protocol cannot carry. */

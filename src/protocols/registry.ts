@@ -2,6 +2,7 @@ import { unknownIdError } from "../base/index.js";
 import { FAMILY_SYNTAXES } from "./dialects/families.js";
 import { commandProtocols } from "./notations/command-protocols.js";
 import { jsonProtocols } from "./notations/json-protocols.js";
+import { jsonReply, jsonReplyProtocol } from "./notations/json-reply-protocol.js";
 import { keyValueProtocol } from "./notations/key-value-protocol.js";
 import { lineProtocols } from "./notations/line-protocols.js";
 import { namedJsonProtocols } from "./notations/named-json-protocols.js";
@@ -18,6 +19,7 @@ import type { Syntax } from "./reading/syntax.js";
 
 export const PROTOCOLS: readonly Protocol[] = [
   ...jsonProtocols,
+  jsonReplyProtocol,
   ...xmlProtocols,
   ...pythonProtocols,
   ...namedJsonProtocols,
@@ -31,9 +33,12 @@ export const PROTOCOLS: readonly Protocol[] = [
   ...proseProtocols,
 ];
 
-/** What lenient parsing reads besides the asked protocol. Prose is a call only where prose was asked for. */
+/** Prose is a call, and JSON with an "answer" is prose, only where that was asked for. */
+const ONLY_WHEN_ASKED = new Set([proseIntent, jsonReply]);
+
+/** What lenient parsing reads besides the asked protocol. */
 export const LENIENT_SYNTAXES: readonly Syntax[] = [
-  ...new Set(PROTOCOLS.flatMap((protocol) => protocol.syntaxes).filter((syntax) => syntax !== proseIntent)),
+  ...new Set(PROTOCOLS.flatMap((protocol) => protocol.syntaxes).filter((syntax) => !ONLY_WHEN_ASKED.has(syntax))),
   ...FAMILY_SYNTAXES,
 ];
 

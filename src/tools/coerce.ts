@@ -10,6 +10,8 @@ import { allowsNull, alternatives, itemType, type ObjectView, type TypeView } fr
 export interface CoerceOptions extends ConversionOptions {
   /** False respells keys and leaves every value as it is. */
   values?: boolean;
+  /** Even then, drops null from an optional field that cannot be null. */
+  nullOmits?: boolean;
 }
 
 export interface Coerced<Value = Json> {
@@ -109,7 +111,8 @@ function coerceFields(type: ObjectView, value: JsonObject, path: string, outer: 
     const at = childPath(path, key);
     if (key !== written) pass.repairs.push(`respelled:${at}`);
     const memberType = field?.type ?? type.rest;
-    if (pass.options.values !== false && field && !field.required && saysNothing(member) && !fits(field.type, member)) {
+    const mayDrop = pass.options.values !== false || (pass.options.nullOmits && member === null);
+    if (mayDrop && field && !field.required && saysNothing(member) && !fits(field.type, member)) {
       pass.repairs.push(`dropped_empty:${at}`);
     } else {
       setKey(result, key, memberType ? coerce(memberType, member, at, pass) : member);

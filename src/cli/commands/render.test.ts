@@ -100,3 +100,28 @@ test.each([
 ])("$words exits $code", async ({ words, code, message }) => {
   expect(await run(words)).toMatchObject({ code, stdout: "", stderr: expect.stringContaining(message) });
 });
+
+test("--grammar gbnf prints the grammar of the protocol, or of the format's own", async () => {
+  const { code, stdout, stderr } = await run("--grammar gbnf");
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect(stdout).toMatch(/^root ::= .+"<tool_call>/s);
+  expect((await run("--grammar gbnf --format xml_schema --json")).json()).toMatchObject({ protocol_id: "xml_call" });
+  const one = await run(`--grammar gbnf --protocol python_call --tool-choice ${forecast.name} --no-parallel-calls`);
+  expect(one.stdout).toMatch(/^root ::= \("<think>" [^)]+\)\? call\n/);
+});
+
+test("--grammar json-schema prints the schema of a whole reply", async () => {
+  expect(JSON.parse((await run("--grammar json-schema")).stdout).required).toEqual(["calls", "answer"]);
+  const { json_schema } = (await run("--grammar json-schema --strict --tool-choice required --json")).json();
+  const { required, properties } = json_schema.properties.calls.items.properties.arguments;
+  expect(json_schema.required).toEqual(["calls"]);
+  expect(required).toEqual(Object.keys(properties));
+});
+
+test.each([
+  ["--grammar gbnf --protocol yaml_call", /yaml_call has no grammar.+tool_call_tags/s, 2],
+  ["--grammar gbnf --tool-choice nope", /unknown tool.+nope/, 3],
+  ["--grammar gbnf --compare", /cannot be used with --compare/, 2],
+])("refuses %s", async (words, message, code) => {
+  expect(await run(words)).toMatchObject({ code, stderr: expect.stringMatching(message) });
+});

@@ -11,13 +11,22 @@ import {
   type StyleOptions,
   type TokenCounter,
 } from "../../formats/index.js";
+import {
+  compileGrammar,
+  compileReplySchema,
+  type GrammarOptions,
+  getProtocol,
+  PROTOCOLS,
+} from "../../protocols/index.js";
 import { writeFileAtomic } from "../../system/node.js";
-import { NAME_CASES } from "../../tools/index.js";
+import { NAME_CASES, type Tool } from "../../tools/index.js";
 import { defineCommand, type Outcome } from "../command.js";
 import { fetchOptions } from "../fetch-progress.js";
 import type { Io } from "../io.js";
 import { table } from "../table.js";
 import { fromFlag, openTools, toolsArgument } from "../tools-input.js";
+
+const SCHEMA_PROTOCOL = "json_reply";
 
 export const command = defineCommand({
   details:
@@ -26,11 +35,12 @@ export const command = defineCommand({
     "haft render tools.json --format xml_schema",
     'haft render tools.json --format typescript --request "Weather in Oslo?" --messages',
     "haft render tools.json --compare --tokenizer hf:HuggingFaceTB/SmolLM2-135M-Instruct",
+    "haft render tools.json --grammar gbnf --protocol tool_call_tags",
   ],
   args: { tools: toolsArgument },
   flags: {
     from: fromFlag,
-    format: { type: "string", value: "ID", help: "The format. Required unless --compare is given" },
+    format: { type: "string", value: "ID", help: "The format. Required unless --compare or --grammar is given" },
     protocol: {
       type: "string",
       value: "ID",
@@ -49,6 +59,18 @@ export const command = defineCommand({
     messages: { type: "boolean", help: "Print the chat messages as JSON" },
     compare: { type: "boolean", help: "Print the size in each format instead, smallest first" },
     formats: { type: "list", commas: true, value: "ID,ID", help: "The formats for --compare. The default is all 129" },
+    grammar: {
+      type: "string",
+      choices: ["gbnf", "json-schema"],
+      help: "Print what holds a model to valid calls instead",
+    },
+    toolChoice: {
+      type: "string",
+      value: "CHOICE",
+      help: "For --grammar: auto (the default), required, none or a tool's name",
+    },
+    parallelCalls: { type: "switch", help: "For --grammar: allow several calls in a reply, or just one" },
+    strict: { type: "boolean", help: "For --grammar json-schema: keep to OpenAI's strict subset" },
     tokenizer: {
       type: "string",
       value: "SOURCE",
@@ -57,11 +79,17 @@ export const command = defineCommand({
     out: { type: "string", value: "PATH", help: "Write the output to a file" },
   },
   async run({ args, flags, io }) {
-    const { format, formats, compare, out, tokenizer } = flags;
-    if (!compare && format === undefined)
+    const { format, formats, compare, grammar, out, tokenizer } = flags;
+    if (!compare && !grammar && format === undefined)
       throw usage("--format is required", "Name a format, or pass --compare to see them all.");
     if (!compare && formats) io.warn("--formats has no effect without --compare");
     if (compare && flags.messages) throw usage("--messages cannot be used with --compare", "Drop one of them.");
+    if (grammar && (compare || flags.messages))
+      throw usage(`--grammar cannot be used with ${compare ? "--compare" : "--messages"}`, "Drop one of them.");
+    if (!grammar && (flags.toolChoice ?? flags.parallelCalls) !== undefined)
+      io.warn("--tool-choice and --parallel-calls have no effect without --grammar");
+    if (flags.strict && grammar !== "json-schema") io.warn("--strict has no effect without --grammar json-schema");
+    if (grammar && flags.case !== "as_is") io.warn("--case has no effect on a grammar, which has the declared names");
     if (flags.messages && flags.request === undefined) throw usage("--messages needs a request", "Add --request TEXT.");
     // A mistyped id is reported before a server is started or a tokenizer fetched.
     for (const id of formats ?? (format === undefined ? [] : [format])) getFormat(id);
@@ -77,6 +105,18 @@ export const command = defineCommand({
       return { json, text: [footer, `Wrote ${printable(out)}`].filter(Boolean).join("\n") };
     };
 
+    const calling = { toolChoice: toolChoiceOf(flags.toolChoice), parallelCalls: flags.parallelCalls };
+    if (grammar === "json-schema") {
+      if (flags.protocol !== undefined && flags.protocol !== SCHEMA_PROTOCOL)
+        io.warn(`--protocol has no effect: the schema describes a reply in ${SCHEMA_PROTOCOL}`);
+      const schema = compileReplySchema(tools, { ...calling, strict: flags.strict });
+      return save({ protocol_id: SCHEMA_PROTOCOL, json_schema: schema }, () => printable(stringifyJson(schema, 2)));
+    }
+    if (grammar) {
+      const protocol = flags.protocol ?? (format === undefined ? "tool_call_tags" : getFormat(format).defaultProtocol);
+      const gbnf = gbnfOf(tools, { ...calling, protocol });
+      return save({ protocol_id: protocol, gbnf }, () => gbnf.trimEnd());
+    }
     if (compare || format === undefined) {
       const comparison = compareFormats(tools, { ...options, formats });
       return save(comparison, () => comparisonTable(comparison.rows, tokenizer, io));
@@ -91,6 +131,20 @@ export const command = defineCommand({
     );
   },
 });
+
+function toolChoiceOf(choice = "auto"): GrammarOptions["toolChoice"] {
+  return choice === "auto" || choice === "required" || choice === "none" ? choice : { name: choice };
+}
+
+function gbnfOf(tools: readonly Tool[], options: GrammarOptions): string {
+  const gbnf = compileGrammar(tools, options);
+  if (gbnf !== undefined) return gbnf;
+  const others = PROTOCOLS.filter(({ grammar }) => grammar).map(({ id }) => id);
+  throw usage(
+    `the protocol ${getProtocol(options.protocol).id} has no grammar`,
+    `Pass --protocol with one of ${others.join(", ")}.`,
+  );
+}
 
 function usage(message: string, hint: string): HaftError {
   return new HaftError("usage", message, { hint });

@@ -14,8 +14,8 @@ export interface CallGrammar {
   calls(call: Expression, several: (item: Expression, separator: string) => Expression): Expression;
   /** How it says outright that there is no call. */
   noCall?: string;
-  /** Its reader finds a call only at the start of a line. */
-  startsLine?: boolean;
+  /** Where its reader needs a break between prose and a call: the characters that make one. */
+  breaks?: string;
 }
 
 export interface GrammarContext {

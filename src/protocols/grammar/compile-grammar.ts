@@ -5,7 +5,8 @@ import { REASONING_END } from "../reading/reasoning-tags.js";
 import { ToolIndex } from "../reading/tool-index.js";
 import { getProtocol } from "../registry.js";
 import type { CallGrammar } from "./call-grammar.js";
-import { choice, EMPTY, type Expression, NOTHING, optional, repeat, separated, sequence } from "./expression.js";
+import { charsIn } from "./char-set.js";
+import { chars, choice, EMPTY, type Expression, NOTHING, optional, repeat, separated, sequence } from "./expression.js";
 import { ANY_CHAR, ANY_TEXT, both, concat, containing, either, exactly, not } from "./language.js";
 import { FIELD_ORDERS, type FieldOrder } from "./members.js";
 import { patternLanguage } from "./pattern.js";
@@ -51,8 +52,8 @@ function proseOrCalls(rules: Rules, grammar: CallGrammar, calls: Expression): Ex
   const prose = reserved && rules.matching("prose", not(reserved));
   if (!prose) throw new RangeError(`no grammar can keep prose from holding ${grammar.reserved}`);
   const ending = rules.named("calls", choice([calls, grammar.noCall ?? NOTHING]));
-  if (!grammar.startsLine) return sequence(prose, optional(ending));
-  return choice([ending, sequence(prose, optional("\n", ending))]);
+  if (!grammar.breaks) return sequence(prose, optional(ending));
+  return choice([ending, sequence(prose, optional(chars(charsIn(grammar.breaks)), ending))]);
 }
 
 function reasoningRule(rules: Rules, options: GrammarOptions): Expression {

@@ -5,13 +5,13 @@ export const FIELD_ORDERS = ["flexible", "schema"] as const;
 export type FieldOrder = (typeof FIELD_ORDERS)[number];
 
 /** A field with its key and value, as it is written. */
-export interface Member {
+interface Member {
+  name: string;
   written: Expression;
   required: boolean;
 }
 
-export interface MemberList {
-  name: string;
+interface MemberList {
   members: readonly Member[];
   /** Any number of these may follow the members. */
   extra: Expression;
@@ -28,10 +28,10 @@ const MOST_STATES = 64;
  * In a large object only the first few optional members are that free, and the rest keep their order.
  */
 export function memberList(rules: Rules, list: MemberList): Expression {
-  const { name, separator, extra } = list;
+  const { separator, extra } = list;
   const members = list.members
     .filter((member) => member.required || member.written !== NOTHING)
-    .map((member) => ({ ...member, written: rules.shared(`${name}-field`, member.written) }));
+    .map((member) => ({ ...member, written: rules.shared(`${member.name}-field`, member.written) }));
   const free = members.filter((member) => !member.required).slice(0, list.order === "schema" ? 0 : freeCount(members));
   const ordered = members.filter((member) => !free.includes(member));
   const lastRequired = ordered.findLastIndex((member) => member.required);
@@ -52,7 +52,7 @@ export function memberList(rules: Rules, list: MemberList): Expression {
     for (let used = 2 ** free.length - 1; used >= 0; used--) {
       const taken = member ? sequence(member.written, laterTails[used] ?? NOTHING) : extras;
       const skipped = member?.required === false ? (laterOrdered[used] ?? NOTHING) : NOTHING;
-      nextOrdered[used] = rules.shared(`${name}-next`, choice([taken, skipped]));
+      nextOrdered[used] = rules.shared("next", choice([taken, skipped]));
       const frees = free.map(({ written }, bit) =>
         used & (1 << bit) || place < (opensAt[bit] ?? 0)
           ? NOTHING
@@ -60,7 +60,7 @@ export function memberList(rules: Rules, list: MemberList): Expression {
       );
       const next = choice([...frees, nextOrdered[used] ?? NOTHING]);
       const end = place > lastRequired ? EMPTY : NOTHING;
-      tails[used] = rules.shared(`${name}-rest`, choice([sequence(separator, next), end]));
+      tails[used] = rules.shared("rest", choice([sequence(separator, next), end]));
       first = choice([next, end]);
     }
   }

@@ -4,8 +4,8 @@ import { chars, choice, type Expression, optional, repeat, sequence } from "./ex
 import { ANY_TEXT, both, concat, either, exactly, type Language, NO_TEXT, not, oneOf, times } from "./language.js";
 import type { Rules } from "./rules.js";
 
-/** Enough for any 64-bit integer. Without a cap, a small model can write digits for ever. */
-const MOST_DIGITS = 20;
+/** As many as JavaScript writes without an exponent. Without a cap, a small model can write digits for ever. */
+const MOST_DIGITS = 21;
 
 const DIGITS = charRange("0", "9");
 const DIGIT = oneOf(DIGITS);
@@ -34,7 +34,7 @@ function unbounded(rules: Rules, kind: "integer" | "number"): Expression {
   const integer = rules.named("integer", sequence(optional("-"), size));
   if (kind === "integer") return integer;
   const exponent = optional(chars(charsIn("eE")), optional(chars(charsIn("+-"))), digits(1, 2));
-  return rules.named("number", sequence(integer, optional(".", digits(1, MOST_DIGITS)), exponent));
+  return rules.named("number", sequence(integer, optional(".", digits(1, MOST_DIGITS + 1)), exponent));
 }
 
 type Bound = number | bigint;

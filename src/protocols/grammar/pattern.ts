@@ -132,7 +132,7 @@ class PatternReader {
   }
 
   #char(): CharSet {
-    const hex = this.#take(/\\(?:x([\da-f]{2})|u([\da-f]{4})|u\{([\da-f]{1,5})\})/iy);
+    const hex = this.#take(/\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{((?:10|[\da-fA-F])?[\da-fA-F]{1,4})\})/y);
     if (hex) return charsIn(String.fromCodePoint(Number.parseInt(hex[1] ?? hex[2] ?? hex[3] ?? "", 16)));
     const [, letter, char] = this.#take(/\\([dswDSWnrtfv])|(?:\\(?![a-zA-Z\d])|(?!\\))(.)/suy) ?? [];
     if (char) return charsIn(char);

@@ -1,7 +1,7 @@
 import { automatonOf } from "./automaton.js";
-import type { CharSet } from "./char-set.js";
+import { ALL_CHARS, type CharSet } from "./char-set.js";
 import { chars, choice, EMPTY, type Expression, NOTHING, type Rule, repeat, sequence } from "./expression.js";
-import type { Language } from "./language.js";
+import { ANY_TEXT, type Language } from "./language.js";
 import { writeExpression } from "./write-gbnf.js";
 
 /** llama.cpp makes a rule for each repetition and refuses 2,000, so longer ones are counted in blocks. */
@@ -15,7 +15,7 @@ export type Spelling = (set: CharSet) => Expression;
 /** Makes the rules of one grammar. Rules with the same body are one rule. */
 export class Rules {
   readonly #byBody = new Map<string, Rule>();
-  readonly #byKey = new Map<unknown, Expression>();
+  readonly #byLanguage = new Map<string, Expression>();
   #count = 0;
 
   named(name: string, body: Expression): Expression {
@@ -27,14 +27,9 @@ export class Rules {
     return this.#define(name, body, true);
   }
 
-  /** A rule that is built once for `key`, and that `build` may ask for again. */
-  recursive(key: unknown, name: string, build: () => Expression): Expression {
-    const known = this.#byKey.get(key);
-    if (known) return known;
-    const rule = this.#create(name, NOTHING, false);
-    this.#byKey.set(key, rule);
-    rule.body = build();
-    return rule;
+  /** A rule whose body is assigned later, so that the body can refer to it. */
+  declare(name: string): Rule {
+    return this.#create(name, NOTHING, false);
   }
 
   /** Between `min` and `max` of `item`. */
@@ -50,12 +45,13 @@ export class Rules {
 
   /** The texts of `language`, with a rule for each state of its automaton. `undefined` if that is too large. */
   matching(name: string, language: Language, spell: Spelling = chars): Expression | undefined {
+    if (language === ANY_TEXT) return repeat(spell(ALL_CHARS));
     if (language.kind === "times" && language.part.kind === "char")
       return this.counted(spell(language.part.set), language.min, language.max);
     const states = automatonOf(language);
     if (!states) return undefined;
-    const key = `${this.#keyOf(spell([[1, 0xff]]))} ${language.key}`;
-    const known = this.#byKey.get(key);
+    const key = `${this.#keyOf(spell(ALL_CHARS))} ${language.key}`;
+    const known = this.#byLanguage.get(key);
     if (known) return known;
     const rules = states.map(({ accepts, moves }, index) => {
       if (moves.size === 0) return accepts ? EMPTY : NOTHING;
@@ -67,7 +63,7 @@ export class Rules {
       const steps = [...moves].flatMap(([to, set]) => (to === index ? [] : sequence(spell(set), rules[to] ?? NOTHING)));
       rule.body = sequence(repeat(spell(moves.get(index) ?? [])), choice(accepts ? [...steps, EMPTY] : steps));
     }
-    this.#byKey.set(key, rules[0] ?? NOTHING);
+    this.#byLanguage.set(key, rules[0] ?? NOTHING);
     return rules[0];
   }
 

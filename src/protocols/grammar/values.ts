@@ -13,13 +13,16 @@ import {
   type Tool,
   type TypeView,
 } from "../../tools/index.js";
-import { ALL_CHARS } from "./char-set.js";
-import { choice, EMPTY, type Expression, NOTHING, optional, repeat, sequence } from "./expression.js";
-import { either, exactly, not } from "./language.js";
+import { charRange, charsIn, unite } from "./char-set.js";
+import { choice, EMPTY, type Expression, NOTHING, optional, sequence } from "./expression.js";
+import { both, concat, either, exactly, type Language, not, oneOf, times } from "./language.js";
 import { type FieldOrder, memberList } from "./members.js";
 import { numberRule } from "./numbers.js";
-import type { Rules, Spelling } from "./rules.js";
-import { quotedSpelling, restrictsText, textRule } from "./strings.js";
+import type { Rules } from "./rules.js";
+import { quotedSpelling, quotedString } from "./strings.js";
+
+const NAME_START = unite(charRange("a", "z"), charRange("A", "Z"), charsIn("_"));
+const IDENTIFIER = concat(oneOf(NAME_START), times(oneOf(unite(NAME_START, charRange("0", "9")))));
 
 /** How an object's members are written. */
 export interface MemberStyle {
@@ -29,16 +32,45 @@ export interface MemberStyle {
   extra(type: TypeView, declared: readonly string[]): Expression;
 }
 
+/** The objects that a tool's arguments may be: one, unless its schema is a union. */
+export function argumentShapes(tool: Tool): ObjectView[] {
+  const objects = alternatives(schemaView(tool.inputSchema)).filter((type) => type.kind === "object");
+  return objects.length > 0 ? objects : [argumentsView(tool)];
+}
+
+/** The type of a nested object's further keys. One that declares nothing is a map, and any other must say so. */
+export function restOf({ rest, fields }: ObjectView): TypeView | undefined {
+  return rest ?? (fields.every((field) => field.implied) ? ANY : undefined);
+}
+
+/** An identifier that is none of `declared`. */
+export function otherName(rules: Rules, declared: readonly string[]): Expression {
+  return rules.matching("name", both(IDENTIFIER, noneOf(declared))) ?? NOTHING;
+}
+
+function noneOf(texts: readonly string[]): Language {
+  return not(either(...texts.map(exactly)));
+}
+
 /** Turns types into rules for literals: JSON's or Python's, which differ only in how constants are written. */
 export class Values {
-  readonly #spell: Spelling;
+  readonly #recursive = new Map<TypeView, Expression>();
+  readonly #avoiding = new Map<string, Values>();
 
   constructor(
     readonly rules: Rules,
     readonly write: (constant: Json) => string,
     readonly order: FieldOrder,
-  ) {
-    this.#spell = quotedSpelling(rules);
+    readonly tags: readonly string[] = [],
+  ) {}
+
+  /** The same, for values that stand in an element, and whose strings must not hold any of `tags`. */
+  avoiding(tags: readonly string[]): Values {
+    const key = tags.join(" ");
+    const write = (constant: Json): string => this.write(constant).replaceAll("<", "\\u003c");
+    const values = this.#avoiding.get(key) ?? new Values(this.rules, write, this.order, tags);
+    this.#avoiding.set(key, values);
+    return values;
   }
 
   /** A tool's arguments, as an object. */
@@ -48,9 +80,7 @@ export class Values {
 
   /** A tool's arguments, with nothing around them. */
   arguments(tool: Tool, style: MemberStyle): Expression {
-    const objects = alternatives(schemaView(tool.inputSchema)).filter((type) => type.kind === "object");
-    const shapes = objects.length > 0 ? objects : [argumentsView(tool)];
-    return choice(shapes.map((shape) => this.#members(shape, shape.rest, tool.name, style)));
+    return choice(argumentShapes(tool).map((shape) => this.#members(shape, shape.rest, tool.name, style)));
   }
 
   of(type: TypeView, name: string): Expression {
@@ -62,30 +92,27 @@ export class Values {
     const { rules } = this;
     switch (type.kind) {
       case "string":
-        return this.#string(type.constraints, name);
+        return rules.shared(name, quotedString(rules, type.constraints, this.tags));
       case "integer":
       case "number":
         return numberRule(rules, type.kind, type.constraints);
       case "boolean":
         return rules.named("boolean", choice([this.write(true), this.write(false)]));
-      case "enum":
-        return rules.shared(name, choice(type.values.filter((value) => fits(type, value)).map(this.write)));
+      case "enum": {
+        const members = type.values.filter((value) => fits({ ...ANY, constraints: type.constraints }, value));
+        return rules.shared(name, choice(members.map(this.write)));
+      }
       case "array":
         return rules.shared(name, sequence("[", this.#items(type, name), "]"));
-      case "object": {
-        // An object that declares nothing is a map. One that declares fields takes no others unless it says so.
-        const rest = type.rest ?? (type.fields.every((field) => field.implied) ? ANY : undefined);
-        return rules.shared(name, sequence("{", this.#members(type, rest, name, this.#inBraces(name)), "}"));
-      }
+      case "object":
+        return rules.shared(name, sequence("{", this.#members(type, restOf(type), name, this.#inBraces(name)), "}"));
       case "union":
         return rules.shared(name, choice(type.options.map((option) => this.of(option, name))));
       case "ref": {
         const target = type.resolve();
         // Opening the alternatives keeps `A = A | string` from recursing on the left, which llama.cpp refuses.
         const options = (): Expression[] => alternatives(type).map((option) => this.of(option, name));
-        return rules.recursive(target, name, () =>
-          choice([...options(), target.nullable ? this.write(null) : NOTHING]),
-        );
+        return this.#once(target, name, () => choice([...options(), target.nullable ? this.write(null) : NOTHING]));
       }
       case "any":
         return this.#any(type.constraints, name);
@@ -94,10 +121,14 @@ export class Values {
     }
   }
 
-  #string(limits: Constraints, name: string): Expression {
-    if (restrictsText(limits))
-      return this.rules.shared(name, sequence('"', textRule(this.rules, limits, this.#spell), '"'));
-    return this.rules.named("string", sequence('"', repeat(this.#spell(ALL_CHARS)), '"'));
+  /** One rule for `type`, which `build` may ask for again. */
+  #once(type: TypeView, name: string, build: () => Expression): Expression {
+    const known = this.#recursive.get(type);
+    if (known) return known;
+    const rule = this.rules.declare(name);
+    this.#recursive.set(type, rule);
+    rule.body = build();
+    return rule;
   }
 
   #any(constraints: Constraints, name: string): Expression {
@@ -110,9 +141,7 @@ export class Values {
       { kind: "object", ...common, fields: [] },
     ];
     const build = (): Expression => choice(options.map((option) => this.of(option, option.kind)));
-    return Object.keys(constraints).length > 0
-      ? this.rules.shared(name, build())
-      : this.rules.recursive(ANY, "value", build);
+    return Object.keys(constraints).length > 0 ? this.rules.shared(name, build()) : this.#once(ANY, "value", build);
   }
 
   #items({ prefix, items, constraints }: ArrayView, name: string): Expression {
@@ -136,28 +165,26 @@ export class Values {
 
   #members({ fields }: ObjectView, rest: TypeView | undefined, name: string, style: MemberStyle): Expression {
     const members = fields.map((field) => ({
+      name: field.name,
       required: field.required,
       written: style.field(field.implied && rest ? { ...field, type: rest } : field),
     }));
     const declared = fields.map((field) => field.name);
     const extra = rest ? this.rules.shared(`${name}-entry`, style.extra(rest, declared)) : NOTHING;
-    return memberList(this.rules, { name, members, extra, separator: style.separator, order: this.order });
+    return memberList(this.rules, { members, extra, separator: style.separator, order: this.order });
   }
 
   #inBraces(name: string): MemberStyle {
     return {
       separator: ", ",
-      field: (field) => sequence(`${JSON.stringify(field.name)}: `, this.of(field.type, field.name)),
+      field: (field) => sequence(`${this.write(field.name)}: `, this.of(field.type, field.name)),
       extra: (type, declared) => sequence(this.#keyOtherThan(declared), ": ", this.of(type, `${name}-value`)),
     };
   }
 
   #keyOtherThan(declared: readonly string[]): Expression {
-    if (declared.length === 0) return this.#string({}, "key");
-    return sequence(
-      '"',
-      this.rules.matching("key", not(either(...declared.map(exactly))), this.#spell) ?? NOTHING,
-      '"',
-    );
+    const { rules, tags } = this;
+    if (declared.length === 0) return quotedString(rules, {}, tags);
+    return sequence('"', rules.matching("key", noneOf(declared), quotedSpelling(rules, tags)) ?? NOTHING, '"');
   }
 }

@@ -1,5 +1,5 @@
 import { type CharSet, invert, LAST_CHAR } from "./char-set.js";
-import type { Expression, Rule } from "./expression.js";
+import { choice, type Expression, type Rule, repeat, sequence } from "./expression.js";
 
 /** Rules are written in place only this deep, for the sake of readers and of recursive parsers. */
 const DEEPEST_INLINE = 24;
@@ -12,14 +12,14 @@ export function writeGbnf(root: Expression): string {
   const names = new Map<Rule, string>();
   const taken = new Set(["root"]);
   const counts = new Map<string, number>();
-  let depth = 0;
-  const refer = (rule: Rule, binding: Binding): string => {
-    if (rule.minor && uses.get(rule) === 1 && depth < DEEPEST_INLINE) {
-      depth++;
-      const written = writeExpression(rule.body, refer, binding);
-      depth--;
-      return written;
-    }
+  const inline = (piece: Expression, depth = 0): Expression => {
+    if (piece.kind === "repeat") return repeat(inline(piece.item, depth), piece.min, piece.max);
+    if (piece.kind === "sequence") return sequence(...piece.items.map((item) => inline(item, depth)));
+    if (piece.kind === "choice") return choice(piece.items.map((item) => inline(item, depth)));
+    const isInlined = piece.kind === "rule" && piece.minor && uses.get(piece) === 1 && depth < DEEPEST_INLINE;
+    return isInlined ? inline(piece.body, depth + 1) : piece;
+  };
+  const refer = (rule: Rule): string => {
     const known = names.get(rule);
     if (known) return known;
     const stem = ruleName(rule.name);
@@ -32,8 +32,8 @@ export function writeGbnf(root: Expression): string {
     names.set(rule, name);
     return name;
   };
-  const lines = [`root ::= ${writeExpression(root, refer)}`];
-  for (const [rule, name] of names) lines.push(`${name} ::= ${writeExpression(rule.body, refer)}`);
+  const lines = [`root ::= ${writeExpression(inline(root), refer)}`];
+  for (const [rule, name] of names) lines.push(`${name} ::= ${writeExpression(inline(rule.body), refer)}`);
   return `${lines.join("\n")}\n`;
 }
 
@@ -60,7 +60,7 @@ type Binding = "choice" | "sequence" | "repeat";
 
 export function writeExpression(
   expression: Expression,
-  refer: (rule: Rule, binding: Binding) => string,
+  refer: (rule: Rule) => string,
   binding: Binding = "choice",
 ): string {
   const grouped = (text: string, needed: boolean): string => (needed ? `(${text})` : text);
@@ -70,7 +70,7 @@ export function writeExpression(
     case "chars":
       return writeChars(expression.set);
     case "rule":
-      return refer(expression, binding);
+      return refer(expression);
     case "sequence": {
       const items = expression.items.map((item) => writeExpression(item, refer, "sequence"));
       return grouped(items.join(" "), binding === "repeat");

@@ -37,7 +37,7 @@ export const jsonProtocols: Protocol[] = [
     summary: "A JSON array of calls",
     instruction: `Reply with only a JSON array that holds one object for each call:\n[${SHAPE}]\nIf there is nothing to call, reply with [].`,
     join: asArray,
-    grammar: { ...bare, calls: inArray, noCall: "[]", startsLine: true },
+    grammar: { ...bare, calls: inArray, noCall: "[]", breaks: "\n " },
   }),
   defineProtocol({ ...json, id: "native", summary: "The endpoint's own tool calls", instruction: "", join: asArray }),
   defineProtocol({

@@ -1,4 +1,6 @@
 import { argumentsView } from "../../tools/index.js";
+import type { CallGrammar } from "../grammar/call-grammar.js";
+import { NOTHING, sequence } from "../grammar/expression.js";
 import { defineProtocol, type Protocol } from "../protocol.js";
 import { SPACE, type Task } from "../reading/cursor.js";
 import { LiteralReader } from "../reading/literal.js";
@@ -104,6 +106,21 @@ const nameThenJson: Syntax = {
   },
 };
 
+function namedGrammar(reserved: string, label: (name: string) => string): CallGrammar {
+  return {
+    reserved,
+    literal: spacedJson,
+    call: (tool, { values, name }) =>
+      isName(name(isName))
+        ? sequence(label(name(isName)), values.rules.named(tool.name, values.argumentsObject(tool)))
+        : NOTHING,
+    calls: (call, several) => several(call, "\n"),
+    breaks: "\n",
+  };
+}
+
+const reactLabel = (name: string): string => `Action: ${name}\nAction Input: `;
+
 export const namedJsonProtocols: Protocol[] = [
   defineProtocol({
     id: "react",
@@ -111,7 +128,8 @@ export const namedJsonProtocols: Protocol[] = [
     instruction:
       'To call a tool, reply with these three lines and stop:\nThought: what you need to do\nAction: TOOL_NAME\nAction Input: {"ARGUMENT": VALUE}\nThe input is a JSON object.',
     syntaxes: [reactAction],
-    writeCall: (call, { name }) => `Action: ${name(isName)}\nAction Input: ${spacedJson(call.arguments)}`,
+    writeCall: (call, { name }) => reactLabel(name(isName)) + spacedJson(call.arguments),
+    grammar: namedGrammar("Action:", reactLabel),
   }),
   defineProtocol({
     id: "two_step_call",
@@ -120,5 +138,6 @@ export const namedJsonProtocols: Protocol[] = [
       'To call a tool, write its name alone on one line, and its arguments as JSON on the next:\nTOOL_NAME\n{"ARGUMENT": VALUE}\nWrite such a pair for each call.',
     syntaxes: [nameThenJson],
     writeCall: (call, { name }) => `${name(isName)}\n${spacedJson(call.arguments)}`,
+    grammar: namedGrammar("\\{", (name) => `${name}\n`),
   }),
 ];

@@ -1,11 +1,15 @@
 import { isObject, type Json, stringifyJson } from "../../base/index.js";
 import type { ToolCall } from "../../tools/index.js";
+import { reservedMarkers } from "../grammar/call-grammar.js";
+import { sequence } from "../grammar/expression.js";
 import { type CallContext, defineProtocol, type Protocol } from "../protocol.js";
 import { Markers, SPACE, type Task } from "../reading/cursor.js";
 import { malformed, type Outcome, type Syntax, unexpected } from "../reading/syntax.js";
 import { isName } from "../reading/words.js";
 import { bareJson } from "./bare-json.js";
+import { BARE_JSON, inArray } from "./json-grammar.js";
 import { pythonList, pythonStatement, readPythonCalls, seesPythonCall } from "./python-calls.js";
+import { PYTHON_CALL_START, pythonCall } from "./python-grammar.js";
 import { readJsonBody } from "./tool-call-tag.js";
 
 /** Llama 3's tag, before Python or JSON calls. Its end tokens are often stripped, so none is needed. */
@@ -48,6 +52,9 @@ function writeCall(call: ToolCall, { name }: CallContext): string {
 
 const SHAPE = "TOOL_NAME(ARGUMENT=VALUE, ARGUMENT=VALUE)";
 const python = { syntaxes: [pythonStatement, pythonList], writeCall };
+const grammar = { literal: pythonLiteral, call: pythonCall, reserved: PYTHON_CALL_START };
+// A bracket and a letter at the start of a line must go on as a call, which steers the model to a real name.
+const listGrammar = { ...grammar, reserved: `${PYTHON_CALL_START}|(^|\\n)\\[[A-Za-z_]`, calls: inArray };
 const asList = (calls: readonly string[]): string => `[${calls.join(", ")}]`;
 
 export const pythonProtocols: Protocol[] = [
@@ -56,6 +63,7 @@ export const pythonProtocols: Protocol[] = [
     id: "python_call",
     summary: "A Python call with keyword arguments",
     instruction: `To call a tool, reply with only a Python call, with keyword arguments and literal values:\n${SHAPE}\nPut each call on a line of its own.`,
+    grammar: { ...grammar, calls: (call, several) => several(call, "\n"), breaks: "\n " },
   }),
   defineProtocol({
     ...python,
@@ -63,6 +71,7 @@ export const pythonProtocols: Protocol[] = [
     summary: "A Python list of calls",
     instruction: `To call tools, reply with only a Python list of calls, with keyword arguments and literal values:\n[${SHAPE}]`,
     join: asList,
+    grammar: listGrammar,
   }),
   defineProtocol({
     ...python,
@@ -72,6 +81,7 @@ export const pythonProtocols: Protocol[] = [
       "Work out which function calls would fulfil the request. If it lacks a value that a function requires, say which. " +
       `Otherwise your whole reply must be the calls, in one pair of square brackets:\n[${SHAPE}, OTHER_TOOL_NAME(ARGUMENT=VALUE)]`,
     join: asList,
+    grammar: listGrammar,
   }),
   defineProtocol({
     ...python,
@@ -79,6 +89,7 @@ export const pythonProtocols: Protocol[] = [
     summary: "A bracketed call inside a sentence",
     instruction: `Answer in a sentence. Where you need a tool, put its call there, in square brackets and with Python literals as values:\n[${SHAPE}]`,
     join: (calls) => calls.map((call) => `[${call}]`).join(" "),
+    grammar: { ...listGrammar, calls: (call, several) => several(sequence("[", call, "]"), " ") },
   }),
   defineProtocol({
     id: "python_tag",
@@ -86,5 +97,10 @@ export const pythonProtocols: Protocol[] = [
     instruction: `To call a tool, reply with this tag and then a Python call, with keyword arguments and literal values:\n<|python_tag|>${SHAPE}\nRepeat the tag for each call.`,
     syntaxes: [pythonTag, pythonStatement, pythonList, bareJson],
     writeCall: (call, context) => `<|python_tag|>${writeCall(call, context)}`,
+    grammar: {
+      ...grammar,
+      reserved: [reservedMarkers(...(pythonTag.openers ?? [])), PYTHON_CALL_START, BARE_JSON].join("|"),
+      calls: (call, several) => several(sequence("<|python_tag|>", call), "\n"),
+    },
   }),
 ];

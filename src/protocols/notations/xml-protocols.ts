@@ -1,4 +1,6 @@
 import { type Json, tryParseJson } from "../../base/index.js";
+import { type CallGrammar, reservedMarkers } from "../grammar/call-grammar.js";
+import { choice, NOTHING, sequence } from "../grammar/expression.js";
 import { defineProtocol, type Protocol } from "../protocol.js";
 import { Markers, SPACE, type Task } from "../reading/cursor.js";
 import type { Reading } from "../reading/reading.js";
@@ -7,6 +9,7 @@ import { isName } from "../reading/words.js";
 import { spacedJson } from "./spaced-json.js";
 import { attribute, elementTags, parameterTags, TAG_END, type TagStyle } from "./tag-style.js";
 import { readHeader, readTaggedArguments } from "./tagged-arguments.js";
+import { type Elements, elementArguments } from "./xml-grammar.js";
 
 /** A call whose opening tag carries `name="..."`. */
 export function invokeSyntax(id: string, style: TagStyle): Syntax {
@@ -82,7 +85,72 @@ function writeValue(value: Json): string {
 }
 
 const fitsInTag = (name: string): boolean => /^[^\s"'<>{/][^"'<>{\n/]{0,254}$/.test(name) && name === name.trim();
+const isElementName = (key: string): boolean => isName(key) && !key.endsWith("/");
 const RAW_VALUES = "Write text as it is, and a list or an object as JSON.";
+
+/** A call whose arguments are `elements`, between `opening` and `closing`. */
+function elementCall(
+  opening: (name: string) => string,
+  elements: Omit<Elements, "write">,
+  closing: string,
+): Pick<CallGrammar, "literal" | "call"> {
+  return {
+    literal: spacedJson,
+    call(tool, context) {
+      const name = context.name(fitsInTag);
+      const args = context.values.rules.named(
+        tool.name,
+        elementArguments(tool, context, { ...elements, write: writeValue }),
+      );
+      return fitsInTag(name) ? sequence(opening(name), args, closing) : NOTHING;
+    },
+  };
+}
+
+const parameters = { separator: "\n", closing: () => "</parameter>" };
+
+const invokeGrammar: CallGrammar = {
+  ...elementCall(
+    (name) => `<invoke name="${name}">\n`,
+    {
+      ...parameters,
+      allowed: fitsInTag,
+      opening: ['<parameter name="', '">'],
+      tags: ["<parameter", "</invoke>", "</think>"],
+    },
+    "</invoke>",
+  ),
+  reserved: reservedMarkers("<function_calls>", ...(invokeTag.openers ?? [])),
+  calls: (call, several) => sequence("<function_calls>\n", several(call, "\n"), "\n</function_calls>"),
+};
+
+const functionGrammar: CallGrammar = {
+  ...elementCall(
+    (name) => `<function=${name}>\n`,
+    {
+      ...parameters,
+      allowed: isElementName,
+      opening: ["<parameter=", ">"],
+      tags: ["<parameter", "</function>", "</think>"],
+      mayPad: true,
+    },
+    "</function>",
+  ),
+  reserved: reservedMarkers("<function="),
+  // Qwen3-Coder wraps each call, and the reader passes over the wrapper.
+  calls: (call, several) =>
+    choice([several(call, "\n"), several(sequence("<tool_call>\n", call, "\n</tool_call>"), "\n")]),
+};
+
+const genericGrammar: CallGrammar = {
+  ...elementCall(
+    (name) => `<call><tool>${name}</tool><args>`,
+    { allowed: isElementName, separator: "", opening: ["<", ">"], closing: (key) => `</${key}>`, tags: [] },
+    "</args></call>",
+  ),
+  reserved: reservedMarkers("<call>"),
+  calls: (call, several) => several(call, "\n"),
+};
 
 export const xmlProtocols: Protocol[] = [
   defineProtocol({
@@ -92,6 +160,7 @@ export const xmlProtocols: Protocol[] = [
       'To call a tool, reply with this XML:\n<function_calls>\n<invoke name="TOOL_NAME">\n<parameter name="ARGUMENT">VALUE</parameter>\n</invoke>\n</function_calls>\n' +
       `Write one <invoke> for each call. ${RAW_VALUES}`,
     syntaxes: [invokeTag],
+    grammar: invokeGrammar,
     writeCall: (_call, { name, entries }) =>
       [
         `<invoke name="${name(fitsInTag)}">`,
@@ -105,6 +174,7 @@ export const xmlProtocols: Protocol[] = [
     summary: "<function=name> with <parameter=key> tags",
     instruction: `To call a tool, reply with these tags:\n<function=TOOL_NAME>\n<parameter=ARGUMENT>VALUE</parameter>\n</function>\nWrite one such block for each call. ${RAW_VALUES}`,
     syntaxes: [functionTag],
+    grammar: functionGrammar,
     writeCall: (_call, { name, entries }) =>
       [
         `<function=${name(fitsInTag)}>`,
@@ -117,10 +187,9 @@ export const xmlProtocols: Protocol[] = [
     summary: "<call> with an element for each argument",
     instruction: `To call a tool, reply with this XML, naming each inner element after its argument:\n<call><tool>TOOL_NAME</tool><args><ARGUMENT>VALUE</ARGUMENT></args></call>\nWrite one <call> for each call. ${RAW_VALUES}`,
     syntaxes: [callElement],
+    grammar: genericGrammar,
     writeCall: (_call, { name, entries }) => {
-      const elements = entries((key) => isName(key) && !key.endsWith("/")).map(
-        ([key, value]) => `<${key}>${writeValue(value)}</${key}>`,
-      );
+      const elements = entries(isElementName).map(([key, value]) => `<${key}>${writeValue(value)}</${key}>`);
       return `<call><tool>${name(fitsInTag)}</tool><args>${elements.join("")}</args></call>`;
     },
   }),

@@ -20,10 +20,18 @@ export function isQuote(char: string): boolean {
   return char === '"' || char === "'" || char === "“";
 }
 
-/** A quoted string in JSON's or Python's spelling. Only the closing quote ends it, so nothing inside is ever repaired. */
-export function* readString(reading: Reading, deviate: Deviate, notation: Escapes): Task<string> {
+/**
+ * A quoted string in JSON's or Python's spelling. Only the closing quote ends it, so nothing inside is ever repaired.
+ * `onPiece` is given the text as it arrives.
+ */
+export function* readString(
+  reading: Reading,
+  deviate: Deviate,
+  notation: Escapes,
+  onPiece?: (text: string) => void,
+): Task<string> {
   const { input } = reading;
-  const whole = notation === "raw" ? undefined : takeValidJsonString(reading, notation);
+  const whole = notation === "raw" || onPiece ? undefined : takeValidJsonString(reading, notation);
   if (whole !== undefined) return whole;
 
   const quote = input.peek();
@@ -36,6 +44,7 @@ export function* readString(reading: Reading, deviate: Deviate, notation: Escape
   let hasInvalidEscape = false;
   const add = (piece: string): void => {
     value += piece;
+    onPiece?.(piece);
     if (reading.echoing && piece !== "") reading.echo(JSON.stringify(piece).slice(1, -1));
   };
   reading.echo('"');

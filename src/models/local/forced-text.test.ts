@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { GrammarFollower } from "./forced-text.js";
+
+function following(gbnf: string, text: string): GrammarFollower {
+  const follower = new GrammarFollower(gbnf);
+  for (const char of text) follower.push(char);
+  return follower;
+}
+
+test.each([
+  ["a literal", 'root ::= "hello"', "he", "llo"],
+  ["what alternatives share", 'root ::= "get_time" | "get_tide"', "", "get_ti"],
+  ["text across rules", 'root ::= a "b" c\na ::= "a"\nc ::= [c] [d-d] [e-f]', "", "abcd"],
+  ["text after a choice", 'root ::= ("yes" | "no") "."', "n", "o."],
+  ["nothing where the reply may end", 'root ::= "a" "b"?', "", "a"],
+  ["nothing in free text", 'root ::= [^"]* "\\"}"', "abc", ""],
+  ["the end of free text", 'root ::= [^"]* "\\"}"', 'abc"', "}"],
+  ["the end of a bounded repetition", 'root ::= [0-9]{2,3} "px"', "123", "px"],
+  ["the least of a repetition", 'root ::= "ab"{2,} "c"', "", "abab"],
+  ["the closers of a recursion", 'root ::= "(" root ")" | "x"', "(((x", ")))"],
+  ["escapes and whole characters", 'root ::= "\\x41\\u00e9\\U0001F4CC📌\\n\\[" [\\]]', "", "Aé📌📌\n[]"],
+  ["through comments and lines", '# c\r\nroot ::=\r\n  ("a" # d\n "b") "c" |\n "abcd" # e\n\nx ::= .', "", "abc"],
+  ["with an empty alternative", 'root ::= x "b"\nx ::= | "a"', "a", "b"],
+  ["a named token", 'root ::= <think> !</think>* </think> "x"', "", "<think>"],
+  ["nothing that a numbered token may hide", 'root ::= <[12]> "ab"', "a", ""],
+  ["nothing after the reply left the grammar", 'root ::= "abc"', "x", ""],
+  ["nothing under left recursion", 'root ::= root "a" | "b"', "", ""],
+  ["past a repetition that may be empty", 'root ::= ("a"?)* "bc"', "aab", "c"],
+])("forces %s", (_name, gbnf, text, forced) => {
+  expect(following(gbnf, text).forced()).toBe(forced);
+});
+
+test("asking consumes nothing, and followers of one grammar are independent", () => {
+  const [first, second] = [following('root ::= "abc"', "a"), following('root ::= "abc"', "")];
+  expect([first.forced(), first.forced(), second.forced()]).toEqual(["bc", "bc", "abc"]);
+});
+
+test("tells when the reply may end, must end, or has gone wrong", () => {
+  const follower = new GrammarFollower('root ::= "a" "b"?');
+  const step = (text: string) => [follower.push(text), follower.mayEnd, follower.mustEnd];
+  expect(["", "a", "b", "c"].map(step)).toEqual([
+    [true, false, false],
+    [true, true, false],
+    [true, true, true],
+    [false, false, false],
+  ]);
+});
+
+test("a grammar that forces text for ever gives a piece at a time", () => {
+  expect(following('root ::= "la " root', "la ".repeat(50_000)).forced()).toMatch(/^(la ){1000,2000}l?a?$/);
+});
+
+test.each([
+  ['start ::= "a"', "it has no rule root"],
+  ["root ::= other", "it has no rule other"],
+  ['root ::= "a"\nb ::= ("b"', 'expected ")" on line 2'],
+  ['root ::= "a', "expected a character on line 1"],
+])("refuses %j", (gbnf, problem) => {
+  expect(() => new GrammarFollower(gbnf)).toThrow(problem);
+});
