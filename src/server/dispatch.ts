@@ -6,7 +6,7 @@ import type { Exchange } from "./exchange.js";
 import { pages } from "./pages.js";
 import { API } from "./route.js";
 import { findRoute, methodNotAllowed } from "./router.js";
-import { webHandler } from "./web-handler.js";
+import { answerWith } from "./web-handler.js";
 
 export interface ServerParts extends ApiParts {
   access: AccessRules;
@@ -17,7 +17,7 @@ const METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
 /** Checks who is asking, and sends each request to its part of the server. The function never throws. */
 export function dispatcher(parts: ServerParts): (exchange: Exchange) => Promise<void> {
-  const answerPage = webHandler(pages(parts.services).fetch);
+  const site = pages(parts.services);
   const requireKey = ({ request }: Exchange): void => refuse(parts.access.checkKey(request.headers));
 
   function dispatch(exchange: Exchange): Promise<void> | void {
@@ -35,7 +35,7 @@ export function dispatcher(parts: ServerParts): (exchange: Exchange) => Promise<
       if (!("open" in route)) requireKey(exchange);
       return answerApi(parts, exchange, route, parameter);
     }
-    if (path !== "/metrics") return answerPage(exchange);
+    if (path !== "/metrics") return answerWith(site.fetch, exchange);
     exchange.route = path;
     if (method !== "GET") throw methodNotAllowed(["GET"]);
     requireKey(exchange);

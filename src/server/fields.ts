@@ -58,6 +58,7 @@ export function invalid(...problems: FieldProblem[]): ApiError {
 function describe(issue: z.core.$ZodIssue, input: unknown): Pick<FieldProblem, "type" | "msg" | "ctx"> {
   const msg = issue.message;
   if (input === undefined) return { type: "missing", msg: "This field is required." };
+  const lengths = { field_type: "List", actual_length: Array.isArray(input) ? input.length : undefined };
   switch (issue.code) {
     case "invalid_type":
       return { type: wrongType(issue.expected, input), msg };
@@ -68,11 +69,11 @@ function describe(issue: z.core.$ZodIssue, input: unknown): Pick<FieldProblem, "
         ctx: { expected: issue.values.map((one) => `'${String(one)}'`).join(", ") },
       };
     case "too_small":
-      if (issue.origin === "array") return { type: "too_short", msg, ctx: { min_length: issue.minimum } };
+      if (issue.origin === "array") return { type: "too_short", msg, ctx: { ...lengths, min_length: issue.minimum } };
       if (issue.inclusive) return { type: "greater_than_equal", msg, ctx: { ge: issue.minimum } };
       return { type: "greater_than", msg, ctx: { gt: issue.minimum } };
     case "too_big":
-      if (issue.origin === "array") return { type: "too_long", msg, ctx: { max_length: issue.maximum } };
+      if (issue.origin === "array") return { type: "too_long", msg, ctx: { ...lengths, max_length: issue.maximum } };
       return { type: "less_than_equal", msg, ctx: { le: issue.maximum } };
     default:
       return { type: "value_error", msg };
@@ -86,8 +87,9 @@ function wrongType(expected: string, input: unknown): string {
   return { array: "list_type", object: "model_attributes_type", record: "dict_type" }[expected] ?? `${expected}_type`;
 }
 
-/** An error must not be as large as the request that caused it. */
+/** An error must not be as large as its request, so long text is cut, and a large list or object emptied. */
 function echo(input: unknown = null): unknown {
-  const text = typeof input === "string" ? input : stringifyJson(input);
-  return text.length > LONGEST_ECHO ? truncate(text, LONGEST_ECHO) : input;
+  if (typeof input === "string") return truncate(input, LONGEST_ECHO);
+  if (stringifyJson(input).length <= LONGEST_ECHO) return input;
+  return Array.isArray(input) ? [] : {};
 }

@@ -1,18 +1,14 @@
 import { getRequestListener } from "@hono/node-server";
 import type { Exchange } from "./exchange.js";
 
-/** Hands exchanges to a web-standard handler. What it throws is thrown here, to be answered like any other error. */
-export function webHandler(
+/** Lets a web-standard handler answer. What it throws is thrown here, to be answered like any other error. */
+export async function answerWith(
   handle: (request: Request) => Response | Promise<Response>,
-): (exchange: Exchange) => Promise<void> {
-  const listener = getRequestListener(handle, {
-    overrideGlobalObjects: false,
-    errorHandler(error) {
-      throw error;
-    },
-  });
-  return async ({ request, response, headers }) => {
-    for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
-    await listener(request, response);
-  };
+  { request, response, headers }: Exchange,
+): Promise<void> {
+  const thrown: unknown[] = [];
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+  const options = { overrideGlobalObjects: false, errorHandler: (error: unknown) => void thrown.push(error) };
+  await getRequestListener(handle, options)(request, response);
+  if (thrown.length > 0) throw thrown[0];
 }

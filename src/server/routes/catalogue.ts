@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { menuMessages, planCatalogue, rankTools } from "../../advisor/index.js";
-import { estimateTokens } from "../../base/index.js";
+import { menuMessages, planCatalogue, type Retrieval, rankTools } from "../../advisor/index.js";
+import { estimateTokens, type JsonObject } from "../../base/index.js";
 import { createToolSearch, lexicalRetriever, type Retriever } from "../../search/index.js";
-import { convertTools } from "../../tools/index.js";
+import { convertTools, type Tool } from "../../tools/index.js";
 import { count, yesNo } from "../fields.js";
 import { type RequestTools, toolsField } from "../request-tools.js";
 import { computed } from "../route.js";
@@ -10,6 +10,11 @@ import { request, tools } from "./examples.js";
 
 /** An index lives as long as its tools stay cached. */
 const retrievers = new WeakMap<RequestTools, Retriever>();
+
+function withSelection(retrieval: Retrieval, all: readonly Tool[]): Retrieval & { tools: JsonObject[] } {
+  const selected = retrieval.selected.flatMap((name) => all.find((tool) => tool.name === name) ?? []);
+  return { ...retrieval, tools: convertTools(selected, "ir").tools };
+}
 
 export const catalogueRoutes = [
   computed({
@@ -43,7 +48,7 @@ export const catalogueRoutes = [
     example: { tools, context_tokens: 8192 },
     compute({ tools: given, context_tokens: contextTokens, budget_tokens: budgetTokens, ...options }) {
       const { ranking: _, ...plan } = planCatalogue(given.list, { ...options, contextTokens, budgetTokens });
-      return plan;
+      return { ...plan, retrieval: plan.retrieval && withSelection(plan.retrieval, given.list) };
     },
   }),
   computed({
@@ -58,11 +63,7 @@ export const catalogueRoutes = [
       method: z.enum(["bm25"]).default("bm25"),
     }),
     example: { tools, query: "weather forecast", k: 3 },
-    compute({ tools: { list }, query, k, keep }) {
-      const retrieval = rankTools(list, query, { k, keep });
-      const selected = retrieval.selected.flatMap((name) => list.find((tool) => tool.name === name) ?? []);
-      return { ...retrieval, tools: convertTools(selected, "ir").tools };
-    },
+    compute: ({ tools: { list }, query, k, keep }) => withSelection(rankTools(list, query, { k, keep }), list),
   }),
   computed({
     id: "menuPrompt",

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { OBJECTIVES, PRICES, recommend, STUDY_RULES } from "../../advisor/index.js";
+import { describeError, isHaftError } from "../../base/index.js";
+import { badRequest } from "../api-error.js";
 import { count, numeric, yesNo } from "../fields.js";
 import { toolsField } from "../request-tools.js";
 import { computed } from "../route.js";
@@ -26,14 +28,20 @@ export const recommendRoute = computed({
   summary: "Suggest a format and a protocol for a model",
   fields: z.strictObject({ situation: situationField.prefault({}), tools: toolsField.nullish() }),
   example: { situation: { model: "qwen3:8b", n_tools: 12 } },
-  compute: ({ situation, tools }) =>
-    recommend({
-      ...situation,
-      tools: tools?.list,
-      paramsB: situation.params_b,
-      nTools: situation.n_tools,
-      tokenBudget: situation.token_budget,
-      contextTokens: situation.context_tokens,
-      thirdPartyTools: situation.third_party_tools,
-    }),
+  compute({ situation, tools }) {
+    try {
+      return recommend({
+        ...situation,
+        tools: tools?.list,
+        paramsB: situation.params_b,
+        nTools: situation.n_tools,
+        tokenBudget: situation.token_budget,
+        contextTokens: situation.context_tokens,
+        thirdPartyTools: situation.third_party_tools,
+      });
+    } catch (error) {
+      // On this route alone, toolform calls an unknown id a bad request.
+      throw isHaftError(error) && error.code.startsWith("unknown_") ? badRequest(describeError(error)) : error;
+    }
+  },
 });

@@ -1,60 +1,9 @@
 import * as z from "zod";
-import { describeError, estimateTokens } from "../../base/index.js";
-import { type FormatRow, getEvidence, listEvidence, listFacts, type ProtocolRow, study } from "../../evidence/index.js";
-import { getFormat, renderBlock } from "../../formats/index.js";
-import { getProtocol } from "../../protocols/index.js";
-import { readTools } from "../../tools/index.js";
-import { ApiError } from "../api-error.js";
+import { listFacts, study } from "../../evidence/index.js";
 import { yesNo } from "../fields.js";
 import { served } from "../route.js";
-import { EXAMPLE_TOOLS } from "./examples.js";
-
-interface Named {
-  name: string;
-  description: string;
-  real_world_origin: string | null;
-}
-
-export type FormatEntry = Named & FormatRow;
-export type ProtocolEntry = Named & ProtocolRow;
-
-export interface FormatSample {
-  text: string;
-  instructions: string;
-  tokens_estimate: number;
-  note?: string;
-}
-
-function formatEntry(id: string): FormatEntry {
-  const { name = id, summary = "", origin = null } = getFormat(id);
-  const row = study.formats.data[id] as FormatRow;
-  const provenance = { source: "export:format_leaderboard", ...study.formats.conditions };
-  const measured = row.measured && { ...provenance, ...row.measured };
-  return { ...row, name, description: summary, real_world_origin: origin, measured };
-}
-
-function formatSample(id: string): FormatSample {
-  const format = getFormat(id);
-  const text = renderBlock(readTools(EXAMPLE_TOOLS), { format });
-  return {
-    text,
-    instructions: getProtocol(format.defaultProtocol).instruction,
-    tokens_estimate: estimateTokens(text.length),
-    ...(format.twoStage && { note: "This is the menu of a two-stage format. See /catalogue/two-stage/prompt." }),
-  };
-}
-
-function protocolEntry(row: ProtocolRow): ProtocolEntry {
-  return { ...row, name: row.id, description: getProtocol(row.id).summary, real_world_origin: null };
-}
-
-function evidenceFile(name: string): unknown {
-  try {
-    return name === "manifest" ? listEvidence() : getEvidence(name);
-  } catch (error) {
-    throw new ApiError(404, "not_found", describeError(error));
-  }
-}
+import { formatEntry, formatSample, protocolEntry } from "./entries.js";
+import { evidenceFile, evidenceManifest } from "./evidence-files.js";
 
 export const studyRoutes = [
   served({
@@ -100,7 +49,7 @@ export const studyRoutes = [
     method: "GET",
     path: "/evidence",
     summary: "List the study's tables",
-    serve: listEvidence,
+    serve: evidenceManifest,
   }),
   served({
     id: "getEvidence",
