@@ -1,6 +1,8 @@
 import { formatCount, HaftError } from "../base/index.js";
-import { createJobStore, type Job, type JobContext, type JobStore } from "../jobs/index.js";
-import type { Model } from "../models/index.js";
+import { createJobStore, createLimiter, type Job, type JobContext, type JobStore, limitModel } from "../jobs/index.js";
+import { openDispatcher, openRedisJobStore, queuedModel } from "../jobs/node.js";
+import { isRemoteModel, type Model } from "../models/index.js";
+import type { Env, FetchEvent } from "../system/node.js";
 import { type AbTestOptions, type AbTestPlan, planAbTest } from "./plan.js";
 import type { AbTestReport } from "./report.js";
 import { runAbTest } from "./run.js";
@@ -29,18 +31,45 @@ export interface AbTestJobsOptions {
   maxJobs: number;
   /** The most model requests in one job. */
   maxRequests: number;
+  /** The URL of a Redis. Jobs then survive a restart, and workers make their requests whenever there are any. */
+  redis?: string;
+  env?: Env;
+  /** Told when Redis or a worker is lost, and of an install of BullMQ. */
+  onWarning?(message: string): void;
 }
 
 /** Runs measurements in the background. */
 export async function openAbTestJobs(options: AbTestJobsOptions): Promise<AbTestJobs> {
-  const plan = async (request: AbTestRequest, onWarning?: (message: string) => void): Promise<AbTestPlan> =>
-    planAbTest({ ...request, model: await options.openModel(request), onWarning });
-  const store = createJobStore<AbTestRequest, AbTestReport, Sample>({
+  const { env, onWarning = () => {} } = options;
+  const onProgress = (event: FetchEvent): void => void (event.type === "notice" && onWarning(event.message));
+  const redis = options.redis === undefined ? undefined : { url: options.redis, env, download: true, onProgress };
+  const dispatcher = redis && (await openDispatcher({ ...redis, onNotice: onWarning }));
+  const plan = async (request: AbTestRequest, onWarning?: (message: string) => void): Promise<AbTestPlan> => {
+    const own = await options.openModel(request);
+    // A client's own endpoint must not borrow the key of a worker that happens to be set up for it.
+    const shared = dispatcher && request.baseUrl === undefined && isRemoteModel(own);
+    const model = shared ? queuedModel(own, dispatcher, { orHere: true }) : limitModel(own, createLimiter());
+    return planAbTest({ ...request, model, onWarning });
+  };
+  const storing = {
     maxJobs: options.maxJobs,
-    run: async (request, context) => runAbTestJob(await plan(request), context),
-  });
+    run: async (request: AbTestRequest, job: JobContext<AbTestReport, Sample>) =>
+      runAbTestJob(await plan(request), job),
+  };
+  const store = redis
+    ? await openRedisJobStore(storing, redis).catch(async (error: unknown) => {
+        await dispatcher?.close();
+        throw error;
+      })
+    : createJobStore(storing);
   return {
-    ...store,
+    get: (id) => store.get(id),
+    list: () => store.list(),
+    cancel: (id) => store.cancel(id),
+    async close() {
+      await store.close();
+      await dispatcher?.close();
+    },
     async submit(request) {
       const warnings: string[] = [];
       const total = (await plan(request, (message) => warnings.push(message))).design.budget;

@@ -47,6 +47,8 @@ export interface JobStoreOptions<Input, Result, Step> {
   keepFinished?: number;
 }
 
+export const KEPT_FINISHED = 200;
+
 export function isFinished({ status }: Pick<JobSummary, "status">): boolean {
   return status !== "queued" && status !== "running";
 }
