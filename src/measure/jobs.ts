@@ -71,6 +71,11 @@ export async function openAbTestJobs(options: AbTestJobsOptions): Promise<AbTest
       await dispatcher?.close();
     },
     async submit(request) {
+      if (redis && /[@?]/.test(request.baseUrl ?? "")) {
+        throw new HaftError("invalid_option", "a base URL with credentials or a query cannot be kept in Redis", {
+          hint: "Leave them out, or use the server's own endpoint.",
+        });
+      }
       const warnings: string[] = [];
       const total = (await plan(request, (message) => warnings.push(message))).design.budget;
       if (total > options.maxRequests) {

@@ -58,7 +58,7 @@ export interface AbTestReport
   verdict_reason: string;
   paired: PairedVerdict;
   adaptive: Savings | null;
-  /** The run was stopped from outside, and this is what it had measured. */
+  /** The run was stopped from outside or by a cap, and this is what it had measured. */
   interrupted: boolean;
   errors: number;
   total_requests: number;

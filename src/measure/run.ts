@@ -1,3 +1,4 @@
+import { describeError, isHaftError } from "../base/index.js";
 import { runQueue } from "../jobs/index.js";
 import { type Ask, type Attempt, prepareAsking } from "./ask.js";
 import { buildReport } from "./build-report.js";
@@ -37,6 +38,7 @@ export async function runAbTest(plan: AbTestPlan, options: RunOptions = {}): Pro
   const halt = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, halt.signal]) : halt.signal;
   let done = 0;
+  let capped = false;
   let ask: Ask | undefined;
   const report = (interrupted: boolean): AbTestReport =>
     buildReport(plan, table, { interrupted, seconds: (performance.now() - started) / 1000 });
@@ -80,11 +82,13 @@ export async function runAbTest(plan: AbTestPlan, options: RunOptions = {}): Pro
       await runQueue(jobs, (job, own) => job(send, own.signal), { concurrency: plan.concurrency, signal });
     }
   } catch (error) {
-    if (!signal.aborted) throw error;
+    capped = isHaftError(error) && error.code === "cap_reached";
+    if (capped) plan.onWarning?.(describeError(error));
+    else if (!signal.aborted) throw error;
   } finally {
     halt.abort();
   }
-  const interrupted = options.signal?.aborted ?? false;
+  const interrupted = capped || (options.signal?.aborted ?? false);
   if (!interrupted) watch.throwIfHopeless();
   return report(interrupted);
 }

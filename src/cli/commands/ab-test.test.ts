@@ -298,3 +298,27 @@ describe("endpoints", () => {
     expect((await run([...SMALL, "--json"])).json().errors).toBe(0);
   });
 });
+
+describe("limits", () => {
+  const answer = (seen: any) => ({ ...seen.right, usage: { prompt_tokens: 9000, completion_tokens: 100 } });
+
+  test.each([
+    { cap: ["--max-total-tokens", "50000"], named: "token cap of 50,000" },
+    { cap: ["--max-cost", "0.05", "--price", "1,2"], named: "cost cap of 0.05" },
+  ])("$cap stops the run with its report, and --resume goes on", async ({ cap, named }) => {
+    const { run, server } = await setUp({ answer });
+    const capped = await run([...SMALL, "--json", ...cap]);
+    expect([capped.code, server.chats.length]).toEqual([3, 5]);
+    expect(capped.json()).toMatchObject({ interrupted: true, total_requests: 5, errors: 0 });
+    expect(capped.stderr).toMatch(new RegExp(`${named} is reached.*--resume`, "s"));
+    expect([(await run([...SMALL, "--resume"])).code, server.chats.length]).toEqual([0, 20]);
+  });
+
+  test.each([["--max-cost", "1"], ...["1", "1,", "a,b", "1,2,3,4"].map((price) => ["--price", price])])(
+    "%s %s is a usage error",
+    async (...flag) => {
+      const { run } = await setUp();
+      expect(await run(flag)).toMatchObject({ code: 2, stderr: expect.stringContaining("--price 0.15,0.6") });
+    },
+  );
+});

@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import { createProfile, describeProfile } from "../../advisor/index.js";
 import { profilePath, saveProfile } from "../../advisor/node.js";
 import { plural, stringifyJson } from "../../base/index.js";
-import { CORE_FORMAT_IDS } from "../../formats/index.js";
 import {
   type AbTestOptions,
   type AbTestPlan,
@@ -17,13 +16,15 @@ import {
 import { openJournal } from "../../measure/node.js";
 import { RULES } from "../../protocols/index.js";
 import { checkWritable, readJsonRecords, sourceName, writeFileAtomic } from "../../system/node.js";
-import { defineCommand, EXIT, type Flag, type FlagValues } from "../command.js";
+import { openMeasuredModel, spendingFlags } from "../ab-test-model.js";
+import { defineCommand, EXIT, exitCodeFor, type Flag, type FlagValues } from "../command.js";
 import { generatorFlags } from "../generator-flags.js";
 import type { Io } from "../io.js";
-import { modelFlags, openModel } from "../model-flags.js";
+import { modelFlags } from "../model-flags.js";
 import { describeAbTest } from "../output/ab-test.js";
 import { usageError } from "../parse-arguments.js";
 import { createProgress } from "../progress.js";
+import { QUEUED_ITEMS, redisFlag, withWorkers } from "../redis-flags.js";
 import { fromFlag, openTools } from "../tools-input.js";
 
 const FLAGS = {
@@ -58,7 +59,14 @@ const FLAGS = {
   },
   adaptive: { type: "boolean", help: "Drop losing arms early, with the study as a prior" },
   maxRequests: { type: "integer", min: 1, value: "N", help: "The most requests in all (default 200 with --adaptive)" },
-  concurrency: { type: "integer", min: 1, default: 4, value: "N", help: "Requests in flight" },
+  concurrency: {
+    type: "integer",
+    min: 1,
+    value: "N",
+    help: "Requests in flight (default 4; with --redis, what the workers take)",
+  },
+  redis: redisFlag,
+  ...spendingFlags,
   maxTokens: {
     type: "integer",
     min: 1,
@@ -86,36 +94,34 @@ export const command = defineCommand({
   async run({ flags, io }) {
     const ownTasks = await readOwnTasks(flags, io);
     await checkOutputs(flags);
-    // With a sequence for each arm, an embedded model evaluates each arm's prompt only once.
-    const model = await openModel(flags, io, {
-      sequences: (flags.formats ?? CORE_FORMAT_IDS).length,
-      streamText: false,
+    const { plan, report } = await withWorkers(flags.redis, io, async (dispatcher) => {
+      const model = await openMeasuredModel(flags, io, dispatcher);
+      if (flags.save) await checkWritable(profilePath(model.id));
+      const planned = await planAbTest({
+        ...flags,
+        examples: undefined,
+        ...ownTasks,
+        model,
+        concurrency: flags.concurrency ?? (dispatcher && QUEUED_ITEMS),
+        rankBy: flags.rankBy ?? (flags.save ? "lenient" : "strict"),
+        withNative: flags.save,
+        onWarning: io.warn,
+      });
+      return { plan: planned, report: await measure(planned, flags, io) };
     });
-    if (flags.save) await checkWritable(profilePath(model.id));
-    const rankBy = flags.rankBy ?? (flags.save ? "lenient" : "strict");
-    const plan = await planAbTest({
-      ...flags,
-      examples: undefined,
-      ...ownTasks,
-      model,
-      rankBy,
-      withNative: flags.save,
-      onWarning: io.warn,
-    });
-    const report = await measure(plan, flags, io);
 
     const profile = flags.save ? await save(report, plan, io) : null;
     const json = { ...report, records: flags.out === undefined ? [] : report.records, profile };
     if (flags.out !== undefined && flags.out !== "-") await writeFileAtomic(flags.out, `${stringifyJson(json, 2)}\n`);
     if (flags.html !== undefined) await writeFileAtomic(flags.html, abTestPage(report));
-    const exitCode = exitCodeOf(report);
+    const exitCode = exitCodeOf(report, io);
     if (flags.out === "-") return { json, exitCode };
     return { json, text: () => describeAbTest(report, { saving: flags.save }, io), exitCode };
   },
 });
 
-function exitCodeOf({ interrupted, verdict }: AbTestReport): number {
-  if (interrupted) return EXIT.interrupted;
+function exitCodeOf({ interrupted, verdict }: AbTestReport, io: Io): number {
+  if (interrupted) return io.interruption().aborted ? EXIT.interrupted : exitCodeFor("cap_reached");
   return verdict === "inconclusive" ? EXIT.endpoint : EXIT.ok;
 }
 

@@ -1,12 +1,11 @@
 import { estimateTokens, isHaftError, stringifyJson } from "../../base/index.js";
 import {
   failureReason,
-  isRemoteModel,
   type Model,
   type ModelEvent,
   type ModelRequest,
-  type RemoteModel,
   type Usage,
+  withStream,
 } from "../../models/index.js";
 import type { Claim, Prices } from "./budget.js";
 import type { Limiter, Outcome, Permit } from "./limiter.js";
@@ -18,16 +17,7 @@ const IMAGE_CHARACTERS = 4000;
 
 /** The same model, with each of its requests and retries let through by `limiter`. */
 export function limitModel(model: Model, limiter: Limiter, prices?: Prices): Model {
-  const limited: Model = {
-    id: model.id,
-    supports: (capability, options) => model.supports(capability, options),
-    contextWindow: (options) => model.contextWindow(options),
-    stream: (request) => streamWithin(model, limiter, request, prices),
-  };
-  if (!isRemoteModel(model)) return limited;
-  const { baseUrl, thinking } = model;
-  const remote: RemoteModel = { ...limited, baseUrl, thinking, listModels: (options) => model.listModels(options) };
-  return remote;
+  return withStream(model, (request) => streamWithin(model, limiter, request, prices));
 }
 
 async function* streamWithin(
@@ -54,9 +44,8 @@ async function* streamWithin(
     },
     fail: (error: unknown): void => permit.settle(outcomeOf(error, estimated(), characters > 0)),
   };
-  const gated = { ...request, gate };
   try {
-    for await (const event of model.stream(gated)) {
+    for await (const event of model.stream({ ...request, gate })) {
       if (event.type === "done") permit.settle({ usage: event.reply.usage ?? estimated(), answered: true });
       else if (event.type !== "call_start") characters += ("text" in event ? event.text : event.delta).length;
       yield event;

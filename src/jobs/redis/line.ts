@@ -2,8 +2,9 @@ import { type Deferred, deferred } from "../abortable.js";
 import type { Mailbox } from "./mailbox.js";
 import { CLAIM, errorOf, type Message, Pulse, type Question } from "./protocol.js";
 
-/** An open question is asked again after 1, 2 and 4 beats, and from then on at this interval. */
-const SLOWEST_REPEAT = 8;
+/** An open question is asked again at these beats of each cycle. An outage starts the cycle anew. */
+const REPEAT_AT = [2, 6];
+const REPEAT_CYCLE = 12;
 
 /** A worker's line to the submitter of one item. */
 export class Line {
@@ -47,8 +48,7 @@ export class Line {
     if (this.#pulse.hasStopped(reached)) this.#end();
     for (const open of this.#open.values()) {
       open.beats = reached ? open.beats + 1 : 0;
-      if (reached && (SLOWEST_REPEAT % open.beats === 0 || open.beats % SLOWEST_REPEAT === 0))
-        void this.#send(open.question);
+      if (REPEAT_AT.includes(open.beats % REPEAT_CYCLE)) void this.#send(open.question);
     }
   }
 

@@ -1,0 +1,51 @@
+import { type JsonObject, parseJson } from "../base/index.js";
+import { CORE_FORMAT_IDS } from "../formats/index.js";
+import { createLimiter, limitModel, type Prices } from "../jobs/index.js";
+import { type Dispatcher, queuedModel } from "../jobs/node.js";
+import type { Model } from "../models/index.js";
+import type { Flag, FlagValues } from "./command.js";
+import type { Io } from "./io.js";
+import { type ModelFlags, openModel } from "./model-flags.js";
+import { flagName, usageError } from "./parse-arguments.js";
+
+export const spendingFlags = {
+  rpm: { type: "number", min: 0.001, value: "N", help: "The most requests a minute, retries included" },
+  maxTotalTokens: { type: "integer", min: 1, value: "N", help: "Stop before the run's tokens pass this" },
+  maxCost: { type: "number", min: 0.000001, value: "AMOUNT", help: "Stop before the run's cost passes this" },
+  price: { type: "string", value: "IN,OUT", help: "For --max-cost: the price of a million prompt and reply tokens" },
+} as const satisfies Record<string, Flag>;
+
+type Flags = ModelFlags & FlagValues<typeof spendingFlags> & { formats: string[] | undefined };
+
+/** The model to measure, within the run's limits. With a dispatcher, workers make its requests. */
+export async function openMeasuredModel(flags: Flags, io: Io, dispatcher: Dispatcher | undefined): Promise<Model> {
+  const prices = readPrices(flags);
+  const limiter = createLimiter({ rpm: flags.rpm, maxTokens: flags.maxTotalTokens, maxCost: flags.maxCost });
+  // With a sequence for each arm, an embedded model evaluates each arm's prompt only once.
+  const use = { sequences: (flags.formats ?? CORE_FORMAT_IDS).length, streamText: false };
+  if (!dispatcher) return limitModel(await openModel(flags, io, use), limiter, prices);
+
+  for (const key of ["apiKeyEnv", "header", "threads", "gpu"] as const) {
+    if (flags[key] !== undefined) io.warn(`--${flagName(key)} is ignored with --redis: give it to each worker`);
+  }
+  // It only lends its name and address. The empty list of headers says that it needs no key.
+  const named = await openModel({ ...flags, apiKeyEnv: undefined, header: flags.anthropic ? [] : undefined }, io, use);
+  const { anthropic, thinking, context, timeout, extraBody } = flags;
+  const body = extraBody === undefined ? undefined : (parseJson(extraBody) as JsonObject);
+  const settings = { anthropic, thinking, context, timeout, extra_body: body };
+  return queuedModel(named, dispatcher, { settings, limiter, prices });
+}
+
+function readPrices({ price, maxCost }: Flags): Prices | undefined {
+  const hint = "Give the prices of a million prompt and reply tokens, as in --price 0.15,0.6.";
+  if (price === undefined) {
+    if (maxCost !== undefined) throw usageError("--max-cost needs --price", hint);
+    return undefined;
+  }
+  const [input = Number.NaN, output = Number.NaN, cached, ...rest] = price
+    .split(",")
+    .map((part) => Number(part.trim() || Number.NaN));
+  if (rest.length > 0 || ![input, output, cached ?? 0].every((each) => each >= 0 && Number.isFinite(each)))
+    throw usageError(`--price cannot be ${JSON.stringify(price)}`, hint);
+  return { input, output, cached_input: cached };
+}

@@ -1,0 +1,188 @@
+import { Redis } from "ioredis";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { type Handler, openDispatcher, openRedisJobStore, startWorker } from "../src/jobs/node.js";
+import { counting, queueSuite, reaches, storeSuite } from "./support/job-suites.js";
+import { freePort } from "./support/redis.js";
+import { latch, redisForTest, until } from "./support/workers.js";
+
+async function worker(url: string, handler: Handler) {
+  const started = await startWorker({ url, concurrency: 4, handlers: { test: handler } });
+  onTestFinished(async () => void (await started.drain(0)));
+  return started;
+}
+
+async function dispatcher(url: string, options = {}) {
+  const notices: string[] = [];
+  const opened = await openDispatcher({ url, onNotice: (message) => notices.push(message), ...options });
+  onTestFinished(() => opened.close());
+  return { notices, send: opened.send.bind(opened), close: () => opened.close() };
+}
+
+async function jobStore(url: string, options: any) {
+  const store = await openRedisJobStore<any, any, any>({ maxJobs: 1, ...options }, { url });
+  onTestFinished(() => store.close());
+  return store;
+}
+
+describe("items on two workers", () =>
+  queueSuite(async (work) => {
+    const { url } = await redisForTest();
+    await Promise.all([worker(url, work), worker(url, work)]);
+    const { send } = await dispatcher(url);
+    return (item, context) => send("test", item, context);
+  }));
+
+describe("jobs in Redis", () => storeSuite(async (options) => jobStore((await redisForTest()).url, options)));
+
+describe("items", () => {
+  test.each([{ durable: true }, { durable: false }])("are each done once across a restart (%o)", async (options) => {
+    const redis = await redisForTest(options);
+    const gate = latch();
+    await worker(redis.url, async (item, { ask }) => gate.pass().then(() => ask("double", item)));
+    const { send, notices } = await dispatcher(redis.url);
+    const asked: number[] = [];
+    const topics = { double: (item: number) => asked.push(item) && item * 2 };
+    const items = [...Array(10).keys()];
+    const results = Promise.all(items.map((item) => send("test", item, { topics })));
+    await until(() => gate.waiting === 4);
+    await redis.kill();
+    gate.open();
+    await until(() => notices.length > 0);
+    await redis.start();
+    expect(await results).toEqual(items.map((item) => item * 2));
+    expect([gate.waiting, asked.sort()]).toEqual([10, items]);
+  });
+
+  test("a question that is slow to answer is acted on once, though it is asked again", async () => {
+    const { url } = await redisForTest();
+    await worker(url, (_, { ask }) => ask("slow"));
+    const spy = new Redis(url);
+    onTestFinished(() => spy.disconnect());
+    await spy.psubscribe("*");
+    let [sent, acted] = [0, 0];
+    spy.on("pmessage", (_pattern, _channel, text) => text.includes('"slow"') && sent++);
+    const slow = () => ++acted && until(() => sent >= 2);
+    await (await dispatcher(url)).send("test", 1, { topics: { slow } });
+    expect(acted).toBe(1);
+  });
+
+  test("wait for a worker, and say so once", async () => {
+    const { url } = await redisForTest();
+    const { send, notices } = await dispatcher(url);
+    const result = send("test", 20);
+    await until(() => notices.length > 0);
+    await worker(url, async (item: number) => item + 1);
+    expect([await result, notices]).toEqual([21, [`Waiting for a worker. Start one with: haft worker --redis ${url}`]]);
+  });
+
+  test("are done here while there is no worker, if they can be", async () => {
+    const { url } = await redisForTest();
+    const { send } = await dispatcher(url);
+    const otherwise = async () => "here";
+    await worker(`${url}/1`, async () => "in another database");
+    expect(await send("test", 1, { otherwise })).toBe("here");
+    await worker(url, async () => "there");
+    expect(await send("test", 1, { otherwise })).toBe("there");
+  });
+
+  test("that outlast a worker's grace go to another", async () => {
+    const { url } = await redisForTest();
+    const gate = latch();
+    const first = await worker(url, () => gate.pass().then(() => "late"));
+    const result = (await dispatcher(url)).send("test", 1);
+    await until(() => gate.waiting);
+    expect(await first.drain(0)).toBe(1);
+    gate.open();
+    await worker(url, async () => "second");
+    expect(await result).toBe("second");
+  });
+
+  test("fail when Redis stays away", async () => {
+    const redis = await redisForTest();
+    const { send } = await dispatcher(redis.url, { patience: 1 });
+    await redis.kill();
+    await expect(send("test", 1)).rejects.toMatchObject({ code: "queue_unavailable" });
+  });
+
+  test("fail if they or their results cannot be carried", async () => {
+    const { url } = await redisForTest();
+    const deep = JSON.parse(`${"[".repeat(200)}${"]".repeat(200)}`);
+    await worker(url, async () => deep);
+    const { send } = await dispatcher(url);
+    for (const item of [deep, 1]) await expect(send("test", item)).rejects.toThrow("a message for a worker");
+  });
+});
+
+describe("jobs", () => {
+  test("go on from their steps after the server and Redis restart", async () => {
+    const redis = await redisForTest({ durable: true });
+    const [before, after] = [counting(), counting()];
+    const first = await jobStore(redis.url, before);
+    const tag = 2n ** 64n;
+    const finished = await reaches(first, (await first.submit({ to: 1 }, 1)).id, { status: "done" });
+    const running = await first.submit({ to: 4, holdAt: 2, tag }, 4);
+    const queued = await first.submit({ to: 1 }, 1);
+    await reaches(first, running.id, { done: 2 });
+    await first.close();
+    await redis.restart();
+    after.gate.open();
+    const second = await jobStore(redis.url, after);
+    await reaches(second, queued.id, { status: "done" });
+    expect(await second.get(running.id)).toMatchObject({ status: "done", result: { steps: [0, 1, 2, 3], tag } });
+    expect([after.counted, await second.get(finished.id)]).toEqual([[2, 3, 0], finished]);
+  });
+
+  test("are written again to a Redis that comes back empty, and refused while it is away", async () => {
+    const redis = await redisForTest();
+    const store = await jobStore(redis.url, counting());
+    const { id } = await store.submit({ to: 4, holdAt: 2 }, 4);
+    await redis.kill();
+    await expect(store.submit({ to: 1 }, 1)).rejects.toMatchObject({ code: "queue_unavailable" });
+    expect(await reaches(store, id, { done: 2 })).toMatchObject({ status: "running" });
+    await redis.start();
+    const other = await jobStore(redis.url, counting());
+    await reaches(other, id, { done: 2 });
+    expect(await other.list()).toHaveLength(1);
+  });
+
+  test("are shown and cancelled by another server, which takes them over when the first is gone", async () => {
+    const { url } = await redisForTest();
+    const heir = counting();
+    heir.gate.open();
+    const [first, second] = [await jobStore(url, counting()), await jobStore(url, heir)];
+    const [one, two] = [await first.submit({ to: 4, holdAt: 2 }, 4), await first.submit({ to: 3, holdAt: 1 }, 3)];
+    await until(async () => (await second.get(one.id)).partial?.steps.length === 2);
+    expect(await second.cancel(one.id)).toMatchObject({ status: "cancelled", result: { steps: [0, 1] } });
+    await reaches(first, two.id, { done: 1 });
+    await first.close();
+    await reaches(second, two.id, { status: "done" });
+    expect(heir.counted).toEqual([1, 2]);
+  });
+
+  test("that a newer Haft wrote are refused by name", async () => {
+    const { url } = await redisForTest();
+    const client = new Redis(url);
+    await client.hset("haft:v1:jobs", "a", '{"format_version": 2}').finally(() => client.disconnect());
+    await expect((await jobStore(url, counting())).get("a")).rejects.toMatchObject({ code: "unsupported_version" });
+  });
+});
+
+test("a Redis that cannot be used is named with the cause, and without its password", async () => {
+  const { url, port } = await redisForTest({ password: "open-sesame" });
+  const env = { HAFT_REDIS_PASSWORD: "open-sesame" };
+  const cases = [
+    [url, {}, "NOAUTH"],
+    [`redis://:close-sesame@127.0.0.1:${port}`, {}, "WRONGPASS"],
+    [`${url}/99`, env, "DB index is out of range"],
+    [`redis://:close-sesame@127.0.0.1:${await freePort()}`, {}, "ECONNREFUSED"],
+    [`:close-sesame@127.0.0.1:${port}`, {}, "not a redis:// or rediss:// URL"],
+  ] as const;
+  for (const [given, variables, cause] of cases) {
+    const error = await openDispatcher({ url: given, env: variables }).catch((thrown) => thrown);
+    expect(error.message).toContain(cause);
+    expect(error.message + error.hint).not.toContain("sesame");
+  }
+  const started = await startWorker({ url, env, concurrency: 1, handlers: { test: async () => "in" } });
+  expect(await (await dispatcher(`redis://:open-sesame@127.0.0.1:${port}`)).send("test", 1)).toBe("in");
+  await started.drain();
+});
