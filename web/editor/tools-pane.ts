@@ -1,11 +1,11 @@
 import { decodeText, plural } from "../../src/base/index.js";
+import type { LoadedTools } from "../../src/server/routes/tools.js";
 import { ApiError, request } from "../api/client.js";
-import type { Loaded } from "../api/records.js";
 import { FIRST_SAMPLE, SAMPLES, type Sample, sampleFor } from "../samples/index.js";
 import { recall, remember } from "../storage.js";
 import { button, debounced } from "../ui/controls.js";
 import { type Child, h } from "../ui/dom.js";
-import { errorNotice, warnings } from "../ui/notices.js";
+import { errorNotice, notice, warnings } from "../ui/notices.js";
 import { Outlet } from "../ui/outlet.js";
 import { CodeEditor } from "./code-editor.js";
 
@@ -82,17 +82,17 @@ export function toolsPane(onChange: (state: ToolsState) => void) {
     }
     status.load(async (signal) => {
       try {
-        const loaded = await request<Loaded>({ path: "tools/load", body: { tools: input }, signal });
+        const loaded = await request<LoadedTools>({ path: "tools/load", body: { tools: input }, signal });
         const { names } = loaded.summary;
         onChange({ input, count: names.length, sample: sampleFor(names) });
         return [
           h("p", { class: "read" }, `${plural(names.length, "tool")}, read as ${KINDS[loaded.kind] ?? loaded.kind}`),
-          warnings(loaded.warnings),
+          warnings(loaded.warnings.map(inEditorsTerms)),
         ];
       } catch (error) {
         if (!signal.aborted) onChange("unreadable");
         if (signal.aborted || !(error instanceof ApiError) || error.status !== 422) throw error;
-        return errorNotice(error, error.line !== undefined && pointAt(error.line));
+        return notice("bad", inEditorsTerms(error.message), error.line !== undefined && pointAt(error.line));
       }
     });
   }
@@ -123,4 +123,9 @@ export function toolsPane(onChange: (state: ToolsState) => void) {
     status.element,
   );
   return { element, show, start: () => show(own ? undefined : FIRST_SAMPLE) };
+}
+
+/** The server names the text by its place in the request. */
+function inEditorsTerms(message: string): string {
+  return message.replace(/^tools\.payload/, "The text").replaceAll("tools.payload", "the text");
 }

@@ -1,6 +1,6 @@
-import type { FormatRow } from "../../src/evidence/index.js";
+import type { FormatRow, ProtocolRow } from "../../src/evidence/index.js";
+import type { Health } from "../../src/server/routes/about.js";
 import { request } from "../api/client.js";
-import type { Health, Protocols } from "../api/records.js";
 import type { Tools } from "../editor/tools-pane.js";
 import type { Child } from "../ui/dom.js";
 
@@ -25,7 +25,7 @@ export async function askServer(): Promise<ServerFacts> {
   const [health, { formats }, { protocols }] = await Promise.all([
     request<Health>({ path: "health" }),
     request<Pick<ServerFacts, "formats">>({ path: "formats" }),
-    request<Protocols>({ path: "protocols" }),
+    request<{ protocols: ProtocolRow[] }>({ path: "protocols" }),
   ]);
   return {
     health,

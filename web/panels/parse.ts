@@ -42,7 +42,7 @@ export function parsePanel({ protocols }: ServerFacts): Panel {
       const result = await request<ParseResult>(call);
       return [
         h("div", { class: "row" }, verdict(result), h("span", { class: "spacer" }), curlButton(call)),
-        result.note && h("p", { class: "muted" }, result.note),
+        result.calls.length + result.rejected.length === 0 && result.note && h("p", { class: "muted" }, result.note),
         callCards(result),
         prose("Reasoning", result.reasoning),
         prose("Text", result.text),

@@ -7,7 +7,11 @@ import { tint } from "../ui/tint.js";
 
 /** The calls of a reply, accepted or not, in the order written. */
 export function callCards({ calls, rejected }: ParseResult): Child {
-  return [...calls, ...rejected].sort((a, b) => a.position - b.position).map(callCard);
+  return h(
+    "div",
+    { class: "call-cards" },
+    [...calls, ...rejected].sort((a, b) => a.position - b.position).map(callCard),
+  );
 }
 
 function callCard(call: ParsedCall): HTMLElement {

@@ -29,8 +29,8 @@ export const FIRST_SAMPLE: Sample = {
 {'name': 'get_forecast', 'arguments': {city: "Lisbon", "days": "3", "units": "Celsius",}}
 </tool_call>
 <tool_call>
-{"name": "searchFlights", "arguments": {"from": "OSL", "to": "LIS", "date": "2027-05-14", "nonstop": True}`,
-    "Python list": '[convert_currency(amount=250, to="NOK", from="EUR"), find_restaurants(city="Oslo")]',
+{"name": "searchFlights", "arguments": {"origin": "OSL", "destination": "LIS", "date": "2027-05-14", "nonstop": True}}`,
+    "Python list": '[convert_currency(amount=250, source="EUR", target="NOK"), find_restaurants(city="Oslo")]',
     Mistral: '[TOOL_CALLS]get_forecast[ARGS]{"city": "Nairobi", "days": 2}',
     Reasoning: `<think>I could call cancel_booking(reference="QX7P2M"), but they only asked about food.</think>
 <invoke name="find_restaurants">

@@ -7,10 +7,10 @@ export function badge(tone: Tone, label: Child): HTMLElement {
   return h("span", { class: `badge ${tone}` }, label);
 }
 
-export function notice(tone: Tone, headline: Child, ...details: Child[]): HTMLElement {
+export function notice(tone: Tone, headline: string, ...details: Child[]): HTMLElement {
   const paragraphs = details.map((detail) => (detail ? h("p", {}, detail) : null));
   const role = tone === "bad" ? "alert" : "status";
-  return h("div", { class: `notice ${tone}`, role }, h("strong", {}, headline), paragraphs);
+  return h("div", { class: `notice ${tone}`, role }, h("strong", {}, withCode(headline)), paragraphs);
 }
 
 /** The cause, the next step if the error has one, and any buttons that help. */

@@ -4,19 +4,19 @@ import { type Child, h } from "./dom.js";
 export const LONGEST_TINTED = 60_000;
 
 // No highlighter has grammars for the formats, so this knows only what most notations share.
-const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
+const STRING = String.raw`(?<!\\)"(?:[^"\\\n]|\\.)*"`;
 const TOKEN = new RegExp(
   [
     `(?<key>${STRING}(?=:))`,
     `(?<string>${STRING})`,
     String.raw`(?<comment>(?<!\S)(?:\/\/ |\/\*|# |\* |\*\/).*)`,
-    String.raw`(?<tag><\/?[A-Za-z|][\w:.|-]*>?|\/>|^\s*(?:export )?(?:function|interface|type|def|class)\b)`,
+    String.raw`(?<tag><\/?[A-Za-z|][\w:.|-]*>?|\/>|^ *(?:export |declare )?(?:function|interface|type|def|class)\b)`,
     String.raw`(?<literal>(?<![\w.-])(?:-?\d+(?:\.\d+)?|true|false|null)(?![\w-]))`,
   ].join("|"),
   "gm",
 );
 
-/** The same text, with its strings, keys, tags, numbers and comments in spans. No span crosses a line of code. */
+/** The same text, with its strings, keys, tags, numbers and comments in spans. */
 export function tint(text: string): Child {
   if (text.length > LONGEST_TINTED) return text;
   const pieces: Child[] = [];

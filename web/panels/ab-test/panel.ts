@@ -13,7 +13,7 @@ export function abTestPanel(server: ServerFacts): Panel {
     const command = h("code", {}, "haft serve --endpoint http://localhost:11434/v1 --endpoint-model qwen3:8b");
     return {
       ...panel,
-      content: placeholder("An A/B test needs an endpoint", "Start the server with the model to measure:", command),
+      content: placeholder("An A/B test needs a chosen model", "Start the server with the model to measure:", command),
     };
   }
 
@@ -37,11 +37,7 @@ export function abTestPanel(server: ServerFacts): Panel {
   const earlier = recall("job");
   if (earlier) follow(async () => ({ job_id: earlier, warnings: [] }));
   else outlet.show(placeholder("Run a test", "Each format's accuracy is plotted as the replies arrive."));
-  const intro = [
-    "Measure formats on ",
-    h("code", {}, server.health.model),
-    ". Each gets the same generated tools and tasks, whose answers are known.",
-  ];
+  const intro = "Measure formats on your model. Each gets the same generated tools and tasks, whose answers are known.";
   return { ...panel, content: [h("p", { class: "intro" }, intro), settings.element, outlet.element] };
 }
 

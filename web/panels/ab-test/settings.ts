@@ -1,14 +1,16 @@
 import { plural } from "../../../src/base/index.js";
 import { checkbox, field, form, options } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { modelField } from "../model-field.js";
 import type { ServerFacts } from "../panel.js";
 
-export function settingsForm({ formats }: ServerFacts, onRun: (body: object) => void) {
+export function settingsForm({ formats, health }: ServerFacts, onRun: (body: object) => void) {
   const boxes = new Map<string, HTMLInputElement>();
   const chosen = (): string[] => [...boxes].flatMap(([id, box]) => (box.checked ? [id] : []));
   const number = (value: number, max: number): HTMLInputElement =>
     h("input", { type: "number", min: 1, max, value, required: true, oninput: recount });
   const [requests, tools, tier, tokens] = [number(20, 1000), number(8, 256), number(3, 5), number(512, 32_768)];
+  const model = modelField(health);
   const run = h("button", { class: "primary" });
   const others = formats.flatMap(({ id, core }) => (core ? [] : [id])).sort();
   const adder = h(
@@ -40,6 +42,7 @@ export function settingsForm({ formats }: ServerFacts, onRun: (body: object) => 
   function submit(): void {
     if (run.ariaDisabled === "true") return;
     onRun({
+      model: model.input.value,
       formats: chosen(),
       n_requests: requests.valueAsNumber,
       n_tools: tools.valueAsNumber,
@@ -51,13 +54,14 @@ export function settingsForm({ formats }: ServerFacts, onRun: (body: object) => 
   for (const { id, core } of formats) if (core) add(id);
   recount();
   const fields = [
+    model.element,
     field("Tasks a format", requests),
     field("Tools", tools),
-    field("Difficulty, 1 to 5", tier),
+    field("Difficulty", tier),
     field("Tokens a reply", tokens),
   ];
   return {
-    element: form(submit, arms, h("div", { class: "row fields" }, fields, h("span", { class: "spacer" }), run)),
+    element: form(submit, arms, h("div", { class: "row fields" }, fields, run)),
     /** Unlike `disabled`, this leaves the keyboard's focus on the button. */
     setBusy(isBusy: boolean): void {
       run.ariaDisabled = String(isBusy);

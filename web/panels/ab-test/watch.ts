@@ -1,7 +1,7 @@
 import { formatCount, plural, sleep } from "../../../src/base/index.js";
 import { type AbTestReport, describeClaim } from "../../../src/measure/index.js";
+import type { AbTestJob } from "../../../src/measure/node.js";
 import { ApiError, request } from "../../api/client.js";
-import type { Job } from "../../api/records.js";
 import { remember } from "../../storage.js";
 import { button } from "../../ui/controls.js";
 import { type Child, fill, h } from "../../ui/dom.js";
@@ -45,7 +45,7 @@ export async function watchJob(
   );
 
   for (;;) {
-    const job = await request<Job>({ path, signal }).catch(forgetIfGone);
+    const job = await request<AbTestJob>({ path, signal }).catch(forgetIfGone);
     if (!job) return placeholder("The server no longer has your last test", "Run another.");
     if (!live.contains(card)) fill(live, warnings(startWarnings), trouble, card);
     const isOver = job.status !== "queued" && job.status !== "running";

@@ -4,6 +4,7 @@ import { h } from "../../ui/dom.js";
 import { notice, placeholder } from "../../ui/notices.js";
 import { Outlet } from "../../ui/outlet.js";
 import { suggestions } from "../../ui/suggestions.js";
+import { modelField } from "../model-field.js";
 import type { Panel, ServerFacts } from "../panel.js";
 import { runCall } from "./run.js";
 
@@ -14,6 +15,7 @@ export function callPanel({ health, formats, protocols }: ServerFacts): Panel {
     h("select", {}, h("option", { value: "" }, "Let Haft choose"), options(ids));
   const format = choice(formats.map(({ id }) => id).sort());
   const protocol = choice(protocols);
+  const model = modelField(health);
   const suggested = suggestions(request, () => request.focus());
   const outlet = new Outlet();
   const send = h("button", { class: "primary", title: "Ctrl-Enter or Cmd-Enter" }, "Send");
@@ -22,6 +24,7 @@ export function callPanel({ health, formats, protocols }: ServerFacts): Panel {
     const body = {
       tools: tools?.input,
       request: request.value,
+      model: model.input.value,
       format: format.value || undefined,
       protocol: protocol.value || undefined,
     };
@@ -42,9 +45,8 @@ export function callPanel({ health, formats, protocols }: ServerFacts): Panel {
       h(
         "p",
         { class: "intro" },
-        "Ask ",
-        h("code", {}, health.model),
-        " with your tools. It is a dry run: no tool is run.",
+        "Ask a model with your tools. It is a dry run: no tool is run.",
+        !health.endpoint_configured && " The embedded model is downloaded on its first use.",
       ),
       form(
         ask,
@@ -53,9 +55,10 @@ export function callPanel({ health, formats, protocols }: ServerFacts): Panel {
         h(
           "div",
           { class: "row fields" },
+          model.element,
           field("Format", format),
           field("Protocol", protocol),
-          h("span", { class: "spacer" }),
+
           send,
         ),
       ),

@@ -36,10 +36,11 @@ export async function runCall(call: Call, live: HTMLElement, stop: HTMLElement):
 function describe(result: CallResult, prompt: string, call: Call): Child {
   const { steps, pending, format_id, protocol_id, recommendation } = result;
   const failure = result.error || FAILURES[result.stopped];
-  if (steps.length === 0) return notice("bad", failure);
+  if (failure && steps.length === 0) return notice("bad", failure);
   const seconds = steps.reduce((sum, { latency_s }) => sum + latency_s, 0);
   const tokens = `${formatCount(result.prompt_tokens)} tokens in, ${formatCount(result.completion_tokens)} out`;
-  const shape = [format_id, protocol_id].filter(Boolean).join(" + ");
+  const shape =
+    [format_id, protocol_id].filter(Boolean).join(" + ") + (recommendation ? ` (${recommendation.reason})` : "");
   return [
     h(
       "div",
@@ -51,7 +52,6 @@ function describe(result: CallResult, prompt: string, call: Call): Child {
       h("span", { class: "spacer" }),
       curlButton(call),
     ),
-    recommendation && h("p", { class: "muted" }, `Why ${shape}: ${recommendation.reason}.`),
     failure && notice("bad", failure),
     warnings(result.warnings),
     steps.map((step) => [

@@ -3,7 +3,7 @@ import { type Child, fill, h, svg } from "../../ui/dom.js";
 import { frontier, type Point } from "./frontier.js";
 import { placeLabels, type Spot } from "./labels.js";
 
-const MARGIN = { left: 44, right: 18, top: 20, bottom: 26 };
+const MARGIN = { left: 44, right: 18, top: 22, bottom: 26 };
 
 export interface ChartData {
   points: readonly Point[];
@@ -49,8 +49,8 @@ function plot(
   const named = (id: string): Point[] => points.filter((point) => point.id === id);
   const notable = [...new Set([...named(selected), ...named(baseline), ...best.toReversed()])];
   const labels = placeLabels(
-    notable.map((point) => ({ text: point.id, ...spotOf(point) })),
-    points.map(spotOf),
+    notable.map((point) => ({ text: point.id, needed: [selected, baseline].includes(point.id), ...spotOf(point) })),
+    [...points.map(spotOf), ...alongSteps(best.map(spotOf))],
     { left: MARGIN.left, right: width },
   );
   const steps = best.map(spotOf).map((spot, index) => (index === 0 ? `M${spot.x} ${spot.y}` : `H${spot.x}V${spot.y}`));
@@ -87,4 +87,17 @@ function logTicks(least: number, most: number, digits: readonly number[]): numbe
   return powers
     .flatMap((power) => digits.map((digit) => digit * power))
     .filter((tick) => tick >= least && tick <= most);
+}
+
+/** Spots on the line that steps from each corner to the next, for labels to keep off. */
+function alongSteps(corners: readonly Spot[]): Spot[] {
+  const between = (from: number, to: number): number[] =>
+    Array.from({ length: Math.ceil((to - from) / 8) }, (_, index) => from + 8 * index);
+  return corners.flatMap((corner, index) => {
+    const next = corners[index + 1] ?? corner;
+    return [
+      ...between(corner.x, next.x).map((x) => ({ x, y: corner.y })),
+      ...between(next.y, corner.y).map((y) => ({ x: next.x, y })),
+    ];
+  });
 }

@@ -5,54 +5,56 @@ export interface Spot {
 
 export interface Label extends Spot {
   text: string;
+  /** It is shown even if it has to cover something. */
+  needed: boolean;
 }
 
+/** `x` is its left end, and `y` its middle. */
 interface Box extends Spot {
   width: number;
 }
 
 const CHARACTER_WIDTH = 6.7;
 const HEIGHT = 14;
-const GAP = 9;
 
-/**
- * Moves each label beside its point, to the place that covers the fewest dots. Earlier labels choose first, and one
- * that would cover another or leave the area is dropped. A label's `x` is its left end and its `y` its middle.
- */
+/** Moves each label beside its point, to the place that covers the fewest obstacles. Earlier labels choose first. */
 export function placeLabels(
   wanted: readonly Label[],
-  dots: readonly Spot[],
+  obstacles: readonly Spot[],
   area: { left: number; right: number },
 ): Label[] {
   const placed: (Label & Box)[] = [];
-  for (const { text, x, y } of wanted) {
-    const width = text.length * CHARACTER_WIDTH;
-    const [left, middle, right] = [x - width - GAP, x - width / 2, x + GAP];
-    const places: Box[] = [
-      { x: left + 4, y: y - 11 },
-      { x: middle, y: y - HEIGHT },
-      { x: right, y },
-      { x: left, y },
-      { x: right - 4, y: y - 11 },
-      { x: right - 4, y: y + 11 },
-      { x: middle, y: y + HEIGHT },
-    ].map((spot) => ({ ...spot, width }));
-    const isFree = (box: Box): boolean =>
-      box.x >= area.left &&
-      box.x + width <= area.right &&
-      !placed.some((other) => overlap(box, other, HEIGHT)) &&
-      !wanted.some((point) => covers(box, point));
-    const dotsUnder = (box: Box): number => dots.filter((dot) => covers(box, dot)).length;
-    const [best] = places.filter(isFree).sort((a, b) => dotsUnder(a) - dotsUnder(b));
-    if (best) placed.push({ text, ...best });
+  for (const label of wanted) {
+    const isPossible = (box: Box): boolean =>
+      box.x >= area.left && box.x + box.width <= area.right && !placed.some((other) => overlap(box, other, HEIGHT));
+    // Beside another named point, it would seem to name that one.
+    const faults = (box: Box): number =>
+      obstacles.filter((spot) => isNear(box, spot, 8)).length +
+      wanted.filter((other) => other !== label && isNear(box, other, 16)).length;
+    const [best] = placesFor(label)
+      .filter(isPossible)
+      .sort((a, b) => faults(a) - faults(b));
+    if (best && (label.needed || faults(best) === 0)) placed.push({ ...label, ...best });
   }
   return placed;
+}
+
+function placesFor({ text, x, y }: Label): Box[] {
+  const width = text.length * CHARACTER_WIDTH;
+  return [
+    { x: x - width - 6, y: y - 11, width },
+    { x: x - width / 2, y: y - HEIGHT, width },
+    { x: x - width - 9, y, width },
+    { x: x + 6, y: y - 11, width },
+    { x: x + 9, y, width },
+    { x: x - width / 2, y: y + 20, width },
+  ];
 }
 
 function overlap(a: Box, b: Box, within: number): boolean {
   return a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < within;
 }
 
-function covers(box: Box, { x, y }: Spot): boolean {
-  return overlap(box, { x: x - 4, y, width: 8 }, 10);
+function isNear(box: Box, { x, y }: Spot, within: number): boolean {
+  return overlap(box, { x: x - 4, y, width: 8 }, within);
 }

@@ -6,14 +6,14 @@ import { h } from "../../ui/dom.js";
 import { Outlet } from "../../ui/outlet.js";
 import type { Panel } from "../panel.js";
 import { formatChart } from "./chart.js";
-import type { Point } from "./frontier.js";
+import { frontier, type Point } from "./frontier.js";
 import { formatList } from "./list.js";
 import { BASELINE, renderingView } from "./rendering.js";
 
 export function formatsPanel(): Panel {
   let tools: Tools | undefined;
   let compared: { rows: Row[]; body: { tools: Tools["input"]; options: StyleOptions } } | undefined;
-  let selected = "xml_schema";
+  let selected: string | undefined;
 
   const failure = new Outlet();
   const descriptions = checkbox("Descriptions", true, compare);
@@ -35,7 +35,7 @@ export function formatsPanel(): Panel {
       const { rows } = await request<{ rows: Row[] }>({ path: "render/compare", body, signal });
       compared = { rows, body };
       list.show(rows);
-      select(selected);
+      select(selected ?? frontier(rows.flatMap(toPoint)).at(-1)?.id ?? BASELINE);
       return null;
     });
   }
@@ -44,7 +44,7 @@ export function formatsPanel(): Panel {
     if (!compared) return;
     selected = id;
     list.select(id);
-    chart.show({ points: compared.rows.flatMap(toPoint), selected, baseline: BASELINE });
+    chart.show({ points: compared.rows.flatMap(toPoint), selected: id, baseline: BASELINE });
     rendering.show({ ...compared.body, format: id }, compared.rows);
   }
 
@@ -63,7 +63,7 @@ export function formatsPanel(): Panel {
     h(
       "figcaption",
       {},
-      "Tokens are estimated for your tools. Accuracy is the ToolForm study's, on its own tools and prompts: ",
+      "Tokens are estimated for your tools, on a log scale. Accuracy is the ToolForm study's, on its own tools and prompts: ",
       h("a", { href: "#ab-test" }, "measure your model"),
       ".",
     ),

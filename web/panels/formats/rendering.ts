@@ -38,8 +38,12 @@ export function renderingView() {
           h("span", {}, plural(result.tokens, "token")),
           againstBaseline(result, rows),
           h("span", { class: "spacer" }),
-          copyButton("Copy", () => result[part.value]),
-          curlButton(call),
+          h(
+            "span",
+            {},
+            copyButton("Copy", () => result[part.value]),
+            curlButton(call),
+          ),
         ),
       ];
     });

@@ -1,8 +1,8 @@
 import { plural, stringifyJson } from "../../../src/base/index.js";
 import { type Finding, SEVERITIES, type Severity, showInvisible } from "../../../src/guard/index.js";
+import type { Guarded } from "../../../src/server/routes/guard.js";
 import { type Call, request } from "../../api/client.js";
 import { curlButton } from "../../api/curl.js";
-import type { Guarded, Passage } from "../../api/records.js";
 import type { Tools } from "../../editor/tools-pane.js";
 import { button, copyButton, segments } from "../../ui/controls.js";
 import { type Child, fill, h } from "../../ui/dom.js";
@@ -44,7 +44,7 @@ export function guardPanel(showPoisonedSample: () => void): Panel {
   const intro = h(
     "p",
     { class: "intro" },
-    "A model obeys text that is planted in a tool's definition. The guard looks for it.",
+    "A model often obeys text that is planted in a tool's definition. The guard looks for it.",
   );
   return {
     id: "guard",
@@ -83,20 +83,22 @@ function describe({ passages, findings, counts, flagged_tools, n_tools, cleaned,
   ];
 }
 
-function passageCard({ tool, field, text }: Passage, findings: readonly Finding[]): HTMLElement {
-  const line = ({ severity, message, rule_id }: Finding): HTMLElement =>
+function passageCard({ tool, field, text }: Guarded["passages"][number], findings: readonly Finding[]): HTMLElement {
+  const quote = h("blockquote", {}, markedText(text, findings));
+  const markOnly = (some: readonly Finding[]) => () => fill(quote, markedText(text, some));
+  const line = (finding: Finding): HTMLElement =>
     h(
       "li",
-      {},
-      badge(TONES[severity], severity),
-      h("span", {}, showInvisible(message)),
-      h("code", { class: "muted" }, rule_id),
+      { onmouseenter: markOnly([finding]), onmouseleave: markOnly(findings) },
+      badge(TONES[finding.severity], finding.severity),
+      h("span", {}, showInvisible(finding.message)),
+      h("code", { class: "muted" }, finding.rule_id),
     );
   return h(
     "article",
     { class: "card passage" },
     h("header", {}, h("h3", {}, showInvisible(tool)), h("code", { class: "muted" }, showInvisible(field))),
-    h("blockquote", {}, markedText(text, findings)),
+    quote,
     h("ul", {}, findings.map(line)),
   );
 }
