@@ -1,3 +1,4 @@
+export { BoundedCache } from "./bounded-cache.js";
 export { decodeText } from "./decode-text.js";
 export { describeError, type ErrorCode, errorMessage, HaftError, isHaftError } from "./errors.js";
 export { checkFormatVersion } from "./format-version.js";
