@@ -110,7 +110,7 @@ function intersectObjects(a: ObjectView, b: ObjectView): ObjectView {
     fields.set(field.name, same ? intersectFields(same, field) : field);
   }
   const rest = a.rest && b.rest ? intersect(a.rest, b.rest) : (a.rest ?? b.rest);
-  return { ...a, fields: [...fields.values()], ...(rest && { rest }) };
+  return { ...b, ...a, fields: [...fields.values()], ...(rest && { rest }) };
 }
 
 function intersectFields(a: Field, b: Field): Field {

@@ -174,7 +174,13 @@ class ViewBuilder {
     const common = { nullable: false, constraints: constraintsOf(schema, type) };
     switch (type) {
       case "object":
-        return { kind: "object", ...common, fields: this.#fields(schema), ...this.#rest(schema) };
+        return {
+          kind: "object",
+          ...common,
+          fields: this.#fields(schema),
+          ...this.#rest(schema),
+          ...this.#keys(schema),
+        };
       case "array": {
         const tuple = Array.isArray(schema.items) ? schema.items : schema.prefixItems;
         const prefix = Array.isArray(tuple) ? tuple.map((item) => this.#build(item)) : [];
@@ -210,6 +216,17 @@ class ViewBuilder {
     const others = schema.additionalProperties ?? schema.unevaluatedProperties;
     if (!patterns) return others === undefined ? {} : { rest: this.#build(others) };
     return { rest: unionOf([...patterns, ...(others === undefined ? [] : [others])].map((s) => this.#build(s))) };
+  }
+
+  #keys({ propertyNames, patternProperties, additionalProperties, minProperties }: JsonObject): Partial<ObjectView> {
+    const patterns =
+      isObject(patternProperties) && additionalProperties === false ? Object.keys(patternProperties) : [];
+    const names =
+      patterns.length > 0 ? { anyOf: patterns.map((pattern) => ({ type: "string", pattern })) } : propertyNames;
+    return {
+      ...(isObject(names) && { keys: this.#build({ type: "string", ...names }) }),
+      ...(typeof minProperties === "number" && { minProperties }),
+    };
   }
 }
 

@@ -49,6 +49,9 @@ export interface ObjectView extends Common {
   fields: Field[];
   /** The type of keys besides the fields: `never` when they are forbidden, absent when the schema does not say. */
   rest?: TypeView;
+  /** What those other keys must look like, where the schema says. */
+  keys?: TypeView;
+  minProperties?: number;
 }
 
 export interface UnionView extends Common {

@@ -1,10 +1,9 @@
 import type { Random } from "../../src/base/index.js";
-import { GrammarFollower, matches } from "../../src/models/local/forced-text.js";
+import { followGrammar, matches } from "../../src/models/local/forced-text.js";
 import { type Element, parseGbnf, type Rule, type Steps } from "../../src/models/local/gbnf.js";
 
 export function accepts(gbnf: string, text: string): boolean {
-  const follower = new GrammarFollower(gbnf);
-  return follower.push(text) && follower.mayEnd;
+  return followGrammar(gbnf)?.after(text)?.mayEnd() === true;
 }
 
 const ODD_CHARS = [..."aZ0 _-.,:\"'\\/<>[]{}()=\n\té日📌"].map((char) => char.codePointAt(0) as number);

@@ -1,11 +1,8 @@
 import { expect, test } from "vitest";
-import { GrammarFollower } from "./forced-text.js";
+import { followGrammar } from "./forced-text.js";
+import { parseGbnf } from "./gbnf.js";
 
-function following(gbnf: string, text: string): GrammarFollower {
-  const follower = new GrammarFollower(gbnf);
-  for (const char of text) follower.push(char);
-  return follower;
-}
+const following = (gbnf: string, text: string) => followGrammar(gbnf)?.after(text);
 
 test.each([
   ["a literal", 'root ::= "hello"', "he", "llo"],
@@ -23,31 +20,30 @@ test.each([
   ["with an empty alternative", 'root ::= x "b"\nx ::= | "a"', "a", "b"],
   ["a named token", 'root ::= <think> !</think>* </think> "x"', "", "<think>"],
   ["nothing that a numbered token may hide", 'root ::= <[12]> "ab"', "a", ""],
-  ["nothing after the reply left the grammar", 'root ::= "abc"', "x", ""],
-  ["nothing under left recursion", 'root ::= root "a" | "b"', "", ""],
+  ["nothing after the reply left the grammar", 'root ::= "abc"', "x", undefined],
+  ["nothing under left recursion", 'root ::= root "a" | "b"', "", undefined],
   ["past a repetition that may be empty", 'root ::= ("a"?)* "bc"', "aab", "c"],
 ])("forces %s", (_name, gbnf, text, forced) => {
-  expect(following(gbnf, text).forced()).toBe(forced);
+  expect(following(gbnf, text)?.forced()).toBe(forced);
 });
 
-test("asking consumes nothing, and followers of one grammar are independent", () => {
-  const [first, second] = [following('root ::= "abc"', "a"), following('root ::= "abc"', "")];
-  expect([first.forced(), first.forced(), second.forced()]).toEqual(["bc", "bc", "abc"]);
+test("looking ahead leaves a follower where it is", () => {
+  const start = followGrammar('root ::= "abc"');
+  expect([start?.after("a")?.forced(), start?.after("x"), start?.forced()]).toEqual(["bc", undefined, "abc"]);
 });
 
-test("tells when the reply may end, must end, or has gone wrong", () => {
-  const follower = new GrammarFollower('root ::= "a" "b"?');
-  const step = (text: string) => [follower.push(text), follower.mayEnd, follower.mustEnd];
-  expect(["", "a", "b", "c"].map(step)).toEqual([
-    [true, false, false],
-    [true, true, false],
-    [true, true, true],
-    [false, false, false],
-  ]);
+test("tells when the reply may end, and when it must", () => {
+  const places = ["", "a", "ab"].map((text) => following('root ::= "a" "b"?', text));
+  expect(places.map((place) => place?.mayEnd())).toEqual([false, true, true]);
+  expect(places.map((place) => place?.isFinished())).toEqual([false, false, true]);
+});
+
+test("lists what literals offer next, in the grammar's order", () => {
+  expect(followGrammar('root ::= ("b" | ("c" | [d-f]))? "a" | "bx"')?.literals()).toEqual(["b", "c", "a"]);
 });
 
 test("a grammar that forces text for ever gives a piece at a time", () => {
-  expect(following('root ::= "la " root', "la ".repeat(50_000)).forced()).toMatch(/^(la ){1000,2000}l?a?$/);
+  expect(following('root ::= "la " root', "la ".repeat(50_000))?.forced()).toMatch(/^(la ){1000,2000}l?a?$/);
 });
 
 test.each([
@@ -56,5 +52,6 @@ test.each([
   ['root ::= "a"\nb ::= ("b"', 'expected ")" on line 2'],
   ['root ::= "a', "expected a character on line 1"],
 ])("refuses %j", (gbnf, problem) => {
-  expect(() => new GrammarFollower(gbnf)).toThrow(problem);
+  expect(() => parseGbnf(gbnf)).toThrow(problem);
+  expect(followGrammar(gbnf)).toBeUndefined();
 });

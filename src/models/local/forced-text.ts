@@ -1,3 +1,4 @@
+import { isHaftError } from "../../base/index.js";
 import { type Element, parseGbnf, type Rule, type Steps } from "./gbnf.js";
 
 /** What is left to match: `steps`, and then the rules that they lie in. Equal stacks are one object. */
@@ -19,63 +20,79 @@ class Stack {
   }
 }
 
-/** Past this many ways to read the text, as under left recursion, the follower gives up and forces nothing. */
+/** Past this many ways to read the text, as under left recursion, the follower gives up. */
 const MOST_STACKS = 4000;
 const LONGEST_FORCED = 4000;
 const MOST_CACHED = 8;
 
 const parsed = new Map<string, Rule>();
 
-/** Follows a reply through a GBNF grammar, and tells what text must come next. */
-export class GrammarFollower {
-  /** Each is about to match a character, or is the empty stack at which the reply may end. */
-  #stacks: Stack[];
-
-  constructor(gbnf: string) {
-    const root = parsed.get(gbnf) ?? parseGbnf(gbnf);
-    if (!parsed.has(gbnf) && parsed.size >= MOST_CACHED) parsed.clear();
-    parsed.set(gbnf, root);
-    const bottom = new Stack(null);
-    this.#stacks = expand(root.alternatives.map((steps) => bottom.with(steps)));
-  }
-
-  /** Takes the next whole characters of the reply. False once the reply has left the grammar: nothing is forced then. */
-  push(text: string): boolean {
-    for (const char of text) this.#stacks = advance(this.#stacks, char.codePointAt(0) ?? 0);
-    return this.#stacks.length > 0;
-  }
-
-  /** The text that every way of going on starts with. It is not consumed: `push` it, or as much as was used. */
-  forced(): string {
-    let text = "";
-    let stacks = this.#stacks;
-    for (let code = onlyNext(stacks); code !== undefined && text.length < LONGEST_FORCED; code = onlyNext(stacks)) {
-      text += String.fromCodePoint(code);
-      stacks = advance(stacks, code);
-    }
-    return text;
-  }
-
+/** A place in a reply that follows a grammar. It never changes, so a caller can look ahead and come back. */
+export interface Follower {
+  /** The place after `text`, which is whole characters. `undefined` if the grammar refuses it. */
+  after(text: string): Follower | undefined;
+  /** The text that every way of going on starts with: none at a choice, or where the reply may end. */
+  forced(): string;
+  /** The characters that literals offer next, in the grammar's order. Classes of characters are left out. */
+  literals(): string[];
   /** The text so far is a whole reply. */
-  get mayEnd(): boolean {
-    return this.#stacks.some((stack) => !stack.steps);
-  }
-
-  /** Nothing may follow, so the model need not be asked for its end token. */
-  get mustEnd(): boolean {
-    return this.#stacks.length === 1 && this.mayEnd;
-  }
+  mayEnd(): boolean;
+  /** Nothing more may be written, so the model need not be asked for its end token. */
+  isFinished(): boolean;
 }
 
-/** Opens the rules on top of `pending`, until each stack has a character on top. */
-function expand(pending: Stack[]): Stack[] {
-  const seen = new Set(pending);
+/** The start of a reply under any GBNF. `undefined` if it cannot be followed: llama.cpp is the judge of what is valid. */
+export function followGrammar(gbnf: string): Follower | undefined {
+  let root = parsed.get(gbnf);
+  try {
+    root ??= parseGbnf(gbnf);
+  } catch (error) {
+    if (isHaftError(error)) return undefined;
+    throw error;
+  }
+  if (!parsed.has(gbnf) && parsed.size >= MOST_CACHED) parsed.clear();
+  parsed.set(gbnf, root);
+  const bottom = new Stack(null);
+  return followerAt(expand(root.alternatives.map((steps) => bottom.with(steps))));
+}
+
+/** Each of `stacks` is about to match a character, or is the empty stack at which the reply may end. */
+function followerAt(stacks: readonly Stack[]): Follower | undefined {
+  if (stacks.length === 0) return undefined;
+  return {
+    after: (text) => followerAt([...text].reduce((open, char) => advance(open, char.codePointAt(0) ?? 0), stacks)),
+    forced: () => forcedText(stacks),
+    literals: () =>
+      [...new Set(stacks.flatMap((stack) => literalOn(stack) ?? []))].map((code) => String.fromCodePoint(code)),
+    mayEnd: () => stacks.some((stack) => !stack.steps),
+    isFinished: () => stacks.every((stack) => !stack.steps),
+  };
+}
+
+function forcedText(start: readonly Stack[]): string {
+  let text = "";
+  for (let stacks = start; stacks[0] && text.length < LONGEST_FORCED; ) {
+    const code = literalOn(stacks[0]);
+    if (code === undefined || stacks.some((stack) => literalOn(stack) !== code)) break;
+    text += String.fromCodePoint(code);
+    stacks = advance(stacks, code);
+  }
+  return text;
+}
+
+/** Opens the rules on top of `stacks`, in the grammar's order, until each has a character on top. */
+function expand(stacks: readonly Stack[]): Stack[] {
+  const pending = stacks.toReversed();
+  const seen = new Set<Stack>();
   const ready: Stack[] = [];
-  for (const stack of seen) {
-    if (seen.size > MOST_STACKS) return [];
+  for (let stack = pending.pop(); stack; stack = pending.pop()) {
+    if (seen.has(stack)) continue;
+    if (seen.add(stack).size > MOST_STACKS) return [];
     const { steps, below } = stack;
     if (steps?.element.kind !== "rule" || !below) ready.push(stack);
-    else for (const alternative of steps.element.rule.alternatives) seen.add(below.with(steps.next).with(alternative));
+    else
+      for (const option of steps.element.rule.alternatives.toReversed())
+        pending.push(below.with(steps.next).with(option));
   }
   return ready;
 }
@@ -97,13 +114,9 @@ export function matches(element: Element, code: number): boolean {
   return negated;
 }
 
-/** The character that every stack wants, if there is just one and the reply may not end. */
-function onlyNext(stacks: readonly Stack[]): number | undefined {
-  let only: number | undefined;
-  for (const { steps } of stacks) {
-    if (steps?.element.kind !== "chars" || steps.element.negated) return undefined;
-    only ??= steps.element.ranges[0];
-    if (steps.element.ranges.some((code) => code !== only)) return undefined;
-  }
-  return only;
+/** The one character that `stack` wants next, if it wants just one. */
+function literalOn({ steps }: Stack): number | undefined {
+  if (steps?.element.kind !== "chars" || steps.element.negated) return undefined;
+  const { ranges } = steps.element;
+  return ranges.every((code) => code === ranges[0]) ? ranges[0] : undefined;
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { accepts, sampler } from "../../../test/support/grammar.js";
 import { type JsonObject, Random } from "../../base/index.js";
-import { GrammarFollower } from "../../models/local/forced-text.js";
+import { followGrammar } from "../../models/local/forced-text.js";
 import type { Tool } from "../../tools/index.js";
 import { compileGrammar, type GrammarOptions, PROTOCOLS, parseReply } from "../index.js";
 
@@ -128,11 +128,10 @@ test("a required call is forced up to the model's first real choice", () => {
     reasoning: "none",
     parallelCalls: false,
   } as const;
-  const follower = new GrammarFollower(compileGrammar(tools, options) as string);
+  let follower = followGrammar(compileGrammar(tools, options) as string);
   const forcedAfter = (text: string) => {
-    follower.push(text);
-    const forced = follower.forced();
-    follower.push(forced);
+    const forced = follower?.after(text)?.forced();
+    follower = follower?.after(text + forced);
     return forced;
   };
   expect(["", "g", 'Oslo",', "d", "3}"].map(forcedAfter)).toEqual([
@@ -142,7 +141,7 @@ test("a required call is forced up to the model's first real choice", () => {
     'ays": ',
     "}]</tool_call>",
   ]);
-  expect(follower.mustEnd).toBe(true);
+  expect(follower?.isFinished()).toBe(true);
 });
 
 test("a call that is required but impossible is an error, and otherwise the tool is left out", () => {

@@ -16,6 +16,7 @@ interface MemberList {
   /** Any number of these may follow the members. */
   extra: Expression;
   separator: string;
+  mayBeEmpty: boolean;
   order: FieldOrder;
 }
 
@@ -61,7 +62,7 @@ export function memberList(rules: Rules, list: MemberList): Expression {
       const next = choice([...frees, nextOrdered[used] ?? NOTHING]);
       const end = place > lastRequired ? EMPTY : NOTHING;
       tails[used] = rules.shared("rest", choice([sequence(separator, next), end]));
-      first = choice([next, end]);
+      first = choice([next, list.mayBeEmpty ? end : NOTHING]);
     }
   }
   return first;

@@ -13,23 +13,19 @@ import {
   type Tool,
   type TypeView,
 } from "../../tools/index.js";
-import { charRange, charsIn, unite } from "./char-set.js";
 import { choice, EMPTY, type Expression, NOTHING, optional, sequence } from "./expression.js";
-import { both, concat, either, exactly, type Language, not, oneOf, times } from "./language.js";
+import { otherKey } from "./keys.js";
 import { type FieldOrder, memberList } from "./members.js";
 import { numberRule } from "./numbers.js";
 import type { Rules } from "./rules.js";
-import { quotedSpelling, quotedString } from "./strings.js";
-
-const NAME_START = unite(charRange("a", "z"), charRange("A", "Z"), charsIn("_"));
-const IDENTIFIER = concat(oneOf(NAME_START), times(oneOf(unite(NAME_START, charRange("0", "9")))));
+import { quotedString } from "./strings.js";
 
 /** How an object's members are written. */
 export interface MemberStyle {
   separator: string;
   field(field: Field): Expression;
-  /** A member of type `type` under any key but the `declared` ones. */
-  extra(type: TypeView, declared: readonly string[]): Expression;
+  /** A member of type `type` under a key that `object` does not declare. */
+  extra(type: TypeView, object: ObjectView): Expression;
 }
 
 /** The objects that a tool's arguments may be: one, unless its schema is a union. */
@@ -41,15 +37,6 @@ export function argumentShapes(tool: Tool): ObjectView[] {
 /** The type of a nested object's further keys. One that declares nothing is a map, and any other must say so. */
 export function restOf({ rest, fields }: ObjectView): TypeView | undefined {
   return rest ?? (fields.every((field) => field.implied) ? ANY : undefined);
-}
-
-/** An identifier that is none of `declared`. */
-export function otherName(rules: Rules, declared: readonly string[]): Expression {
-  return rules.matching("name", both(IDENTIFIER, noneOf(declared))) ?? NOTHING;
-}
-
-function noneOf(texts: readonly string[]): Language {
-  return not(either(...texts.map(exactly)));
 }
 
 /** Turns types into rules for literals: JSON's or Python's, which differ only in how constants are written. */
@@ -163,28 +150,28 @@ export class Values {
     }, others);
   }
 
-  #members({ fields }: ObjectView, rest: TypeView | undefined, name: string, style: MemberStyle): Expression {
+  #members(object: ObjectView, rest: TypeView | undefined, name: string, style: MemberStyle): Expression {
+    const { fields, minProperties = 0 } = object;
     const members = fields.map((field) => ({
       name: field.name,
       required: field.required,
       written: style.field(field.implied && rest ? { ...field, type: rest } : field),
     }));
-    const declared = fields.map((field) => field.name);
-    const extra = rest ? this.rules.shared(`${name}-entry`, style.extra(rest, declared)) : NOTHING;
-    return memberList(this.rules, { members, extra, separator: style.separator, order: this.order });
+    const extra = rest ? this.rules.shared(`${name}-entry`, style.extra(rest, object)) : NOTHING;
+    return memberList(this.rules, {
+      members,
+      extra,
+      mayBeEmpty: minProperties === 0,
+      separator: style.separator,
+      order: this.order,
+    });
   }
 
   #inBraces(name: string): MemberStyle {
     return {
       separator: ", ",
       field: (field) => sequence(`${this.write(field.name)}: `, this.of(field.type, field.name)),
-      extra: (type, declared) => sequence(this.#keyOtherThan(declared), ": ", this.of(type, `${name}-value`)),
+      extra: (type, object) => sequence(otherKey(this.rules, object, this.tags), ": ", this.of(type, `${name}-value`)),
     };
-  }
-
-  #keyOtherThan(declared: readonly string[]): Expression {
-    const { rules, tags } = this;
-    if (declared.length === 0) return quotedString(rules, {}, tags);
-    return sequence('"', rules.matching("key", noneOf(declared), quotedSpelling(rules, tags)) ?? NOTHING, '"');
   }
 }

@@ -1,7 +1,7 @@
 import { argumentsView } from "../../tools/index.js";
 import type { CallGrammar } from "../grammar/call-grammar.js";
 import { choice, NOTHING, sequence } from "../grammar/expression.js";
-import { otherName } from "../grammar/values.js";
+import { otherName } from "../grammar/keys.js";
 import { isName } from "../reading/words.js";
 
 /** Any name with a parenthesis straight after it, since a reader takes tools' names in any spelling. */
@@ -14,7 +14,7 @@ export const pythonCall: CallGrammar["call"] = (tool, { values, name, key }) => 
       const written = key(field.name, isName);
       return isName(written) ? sequence(`${written}=`, values.of(field.type, field.name)) : NOTHING;
     },
-    extra: (type, declared) => sequence(otherName(values.rules, declared), "=", values.of(type, "value")),
+    extra: (type, object) => sequence(otherName(values.rules, object), "=", values.of(type, "value")),
   });
   const { fields, rest } = argumentsView(tool);
   const needsSpread = fields.some((field) => !isName(field.name)) || (rest !== undefined && rest.kind !== "never");

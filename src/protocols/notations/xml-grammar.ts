@@ -3,9 +3,10 @@ import { allowsNull, alternatives, type Constraints, type Tool, type TypeView } 
 import type { GrammarContext } from "../grammar/call-grammar.js";
 import { type CharSet, charsIn, invert, without } from "../grammar/char-set.js";
 import { chars, choice, type Expression, NOTHING, repeat, sequence } from "../grammar/expression.js";
+import { otherName } from "../grammar/keys.js";
 import { ANY_TEXT, both, concat, containing, type Language, not, oneOf, times } from "../grammar/language.js";
 import { restrictsText, TAG_START, textRule } from "../grammar/strings.js";
-import { otherName, type Values } from "../grammar/values.js";
+import type { Values } from "../grammar/values.js";
 import { valueFromText } from "../reading/text-value.js";
 
 /** How a protocol wraps each argument. */
@@ -43,8 +44,8 @@ export function elementArguments(tool: Tool, { values, key }: GrammarContext, el
       return allowed(written) ? element(written, type, name, closing(written)) : NOTHING;
     },
     // A grammar cannot repeat an unknown key in its closing tag.
-    extra: (type, declared) =>
-      closing("a") === closing("b") ? element(otherName(values.rules, declared), type, "value", closing("")) : NOTHING,
+    extra: (type, object) =>
+      closing("a") === closing("b") ? element(otherName(values.rules, object), type, "value", closing("")) : NOTHING,
   });
 }
 
