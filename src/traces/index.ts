@@ -2,4 +2,5 @@ export { type Credential, findCredentials, maskCredentials, mayShowCredential } 
 export { toPlainData } from "./plain-data.js";
 export { type ReadTraceOptions, readTrace, type TraceContents } from "./read-trace.js";
 export { TRACE_FORMATS, type TraceFormat } from "./registry.js";
+export { differences, formatDifferences } from "./request-diff.js";
 export { createTrace, type Trace, type TraceCall, type TracedRun, traceOfRun } from "./trace.js";

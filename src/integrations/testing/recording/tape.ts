@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   canonicalJson,
   checkFormatVersion,
@@ -14,11 +13,10 @@ import {
 } from "../../../base/index.js";
 import { applyMasks, type Mask } from "../../../score/index.js";
 import { readTextIfExists, writeFileAtomic } from "../../../system/node.js";
-import { maskCredentials, toPlainData } from "../../../traces/index.js";
-import { differences, formatDifferences } from "./request-diff.js";
+import { differences, formatDifferences, maskCredentials, toPlainData } from "../../../traces/index.js";
+import { digestImages } from "../../../traces/node.js";
 
 const RECORDING_VERSION = 1;
-const LONG_BASE64 = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{2000,}/g;
 
 export const RECORDING_MODES = ["auto", "replay", "refresh", "off"] as const;
 /** `auto` replays what it has and records the rest; `replay` never goes live; `refresh` and `off` always do. */
@@ -133,10 +131,6 @@ export class Tape {
       details: { path, kind },
     });
   }
-}
-
-function digestImages(text: string): string {
-  return text.replace(LONG_BASE64, (data) => `[sha256 ${createHash("sha256").update(data).digest("hex")}]`);
 }
 
 async function loadEntries(path: string): Promise<Entry[]> {

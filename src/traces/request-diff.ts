@@ -1,5 +1,5 @@
-import { getKey, isObject, type Json, jsonEqual, plural, stringifyJson, truncate } from "../../../base/index.js";
-import { childPath } from "../../../tools/index.js";
+import { getKey, isObject, type Json, jsonEqual, plural, stringifyJson, truncate } from "../base/index.js";
+import { childPath } from "../tools/index.js";
 
 export interface Difference {
   path: string;

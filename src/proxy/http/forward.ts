@@ -1,0 +1,57 @@
+import { type JsonObject, stringifyJson } from "../../base/index.js";
+import type { ForwardingModel } from "../../models/index.js";
+import type { Recording } from "../recording/recording.js";
+import { bodyStream, type Visit } from "./body-stream.js";
+
+/** The client's own key is for Haft, and never goes further. */
+const REQUEST_HEADERS = ["anthropic-version", "anthropic-beta"];
+const REPLY_HEADERS = ["content-type", "retry-after", "retry-after-ms", "x-should-retry", "x-request-id", "request-id"];
+const WITHOUT_BODY = [204, 205, 304];
+
+export interface Forwarding {
+  /** Under the upstream's base URL. */
+  path: string;
+  request: Request;
+  text: string;
+  body: JsonObject;
+  visit: Visit;
+  recording: Recording | undefined;
+}
+
+/** Carries a request to the upstream and its reply back, byte for byte. Only a model's alias is replaced. */
+export async function forward(model: ForwardingModel, forwarding: Forwarding): Promise<Response> {
+  const { path, request, text, body, visit, recording } = forwarding;
+  const reply = await model.forward(path, {
+    body: body.model === model.id ? text : stringifyJson({ ...body, model: model.id }),
+    headers: picked(request.headers, REQUEST_HEADERS),
+    signal: visit.signal,
+  });
+  const { status } = reply;
+  const headers: Record<string, string> = { ...picked(reply.headers, REPLY_HEADERS), "x-haft-status": "forwarded" };
+  if (WITHOUT_BODY.includes(status)) {
+    visit.end();
+    return new Response(null, { status, headers });
+  }
+  const keep = (whole: string): Promise<void> | undefined =>
+    recording?.keepForwarded?.(path, body, { content_type: headers["content-type"] ?? "", text: whole });
+  const chunks = recording?.keepForwarded && status === 200 ? copied(reply.body, keep) : reply.body;
+  return new Response(bodyStream(chunks, visit), { status, headers });
+}
+
+async function* copied(
+  chunks: AsyncIterable<Uint8Array>,
+  keep: (text: string) => Promise<void> | undefined,
+): AsyncGenerator<Uint8Array, void> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const chunk of chunks) {
+    text += decoder.decode(chunk, { stream: true });
+    yield chunk;
+  }
+  await keep(text);
+}
+
+function picked(headers: Pick<Headers, "get">, names: readonly string[]): Record<string, string> {
+  const pairs = names.map((name) => [name, headers.get(name) ?? ""] as const);
+  return Object.fromEntries(pairs.filter(([, value]) => value !== ""));
+}

@@ -1,0 +1,2 @@
+export { type RecordOptions, recordTraces } from "./recording/record.js";
+export { type ReplayOptions, replayTraces } from "./recording/replay.js";

@@ -1,0 +1,54 @@
+import { BoundedCache, type Json, type JsonObject, stringifyJson } from "../../base/index.js";
+import { readTools, type Tool } from "../../tools/index.js";
+
+/** How the client knows a tool that the model sees as a plain function. */
+export interface Origin {
+  name: string;
+  namespace?: string;
+  /** `custom` takes free text, which the model gives as the argument `input`. */
+  kind: "function" | "custom" | "tool_search";
+}
+
+/** A client's tools, read once for all the requests that send the same ones. */
+export interface Toolset {
+  /** Frozen, so that the turn keeps what it works out from them. */
+  tools: readonly Tool[];
+  origins: ReadonlyMap<string, Origin>;
+  /** The size of their definitions. */
+  characters: number;
+  warnings: readonly string[];
+}
+
+/** A definition in a shape that `readTools` takes, or the type of a tool that only its vendor can run. */
+export type ToolEntry = { definition: JsonObject; origin?: Origin } | { hosted: string };
+
+/** Rendered prompts, schema views and validators hang on each set, and take many times its text. */
+const CACHED_CHARACTERS = 4_000_000;
+const ENTRY_OVERHEAD = 2000;
+
+export class Toolsets {
+  readonly #cache = new BoundedCache<Toolset>(CACHED_CHARACTERS);
+
+  /** `source` is all that `entries` depends on. */
+  read(source: Json, entries: () => ToolEntry[]): Toolset {
+    const text = stringifyJson(source);
+    let toolset = this.#cache.get(text);
+    if (!toolset) {
+      toolset = toToolset(entries(), text.length);
+      this.#cache.set(text, toolset, text.length + ENTRY_OVERHEAD);
+    }
+    return toolset;
+  }
+}
+
+function toToolset(entries: readonly ToolEntry[], characters: number): Toolset {
+  const own = entries.filter((entry) => "definition" in entry);
+  const hosted = new Set(entries.flatMap((entry) => ("hosted" in entry ? entry.hosted : [])));
+  const warnings = [...hosted].map((type) => `the tool ${type} is left out, as only its vendor's models can use it`);
+  const tools = readTools(
+    own.map(({ definition }) => definition),
+    { source: "the request", allowEmpty: true, onWarning: (message) => warnings.push(message) },
+  );
+  const origins = new Map(own.flatMap(({ definition, origin }) => (origin ? [[String(definition.name), origin]] : [])));
+  return { tools: Object.freeze(tools), origins, characters: tools.length > 0 ? characters : 0, warnings };
+}
