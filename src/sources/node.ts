@@ -1,6 +1,6 @@
 export { detectNotation, SOURCE_KINDS, type SourceKind } from "./detect-kind.js";
 export { loadToolSource, loadTools, withoutFence } from "./load-tools.js";
-export type { McpConnection, McpRequestOptions } from "./mcp/client.js";
+export { tagBigIntegers, untagBigIntegers } from "./mcp/big-integers.js";
 export {
   type HttpServer,
   loadMcpConfig,
@@ -8,7 +8,10 @@ export {
   type McpServer,
   type StdioServer,
 } from "./mcp/config.js";
-export { connectMcp } from "./mcp/connect.js";
+export { connectMcp, fetchFor } from "./mcp/connect.js";
+export type { Elicit, McpCallOptions, McpConnection, McpList, McpRequestOptions } from "./mcp/connection.js";
+export { loginToMcp, logoutOfMcp } from "./mcp/oauth/login.js";
+export { readServerTools } from "./mcp/server-tools.js";
 export { mcpToolOutput } from "./mcp/tool-output.js";
 export { closeTools } from "./running-tools.js";
 export type { LoadToolsOptions, ServerTools, ToolSource } from "./tool-source.js";

@@ -5,7 +5,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { errorMessage, HaftError, isObject, type Json, type JsonObject, stringifyJson } from "../../base/index.js";
-import type { HttpServer } from "../../sources/node.js";
+import { fetchFor, type HttpServer } from "../../sources/node.js";
 import { messagesIn } from "./session-log.js";
 
 const INTERNAL_ERROR = -32603;
@@ -19,10 +19,11 @@ export async function relayHttp(
 ): Promise<boolean> {
   // The SDK's JSON would round a big integer, so the body that it writes is swapped for an exact one.
   const exactBodies = new Map<unknown, string>();
+  const send = await fetchFor(server);
   const options = {
     requestInit: { headers: server.headers ?? {} },
     fetch: (url: string | URL, init?: RequestInit) =>
-      fetch(url, { ...init, body: exactBodies.get(init?.body) ?? init?.body }),
+      send(url, { ...init, body: exactBodies.get(init?.body) ?? init?.body }),
   };
   const url = new URL(server.url);
   const transport: Transport =

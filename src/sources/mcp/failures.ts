@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import {
+  InsufficientScopeError,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -11,6 +12,7 @@ import {
 import { type ErrorCode, errorMessage, HaftError, isHaftError, truncate } from "../../base/index.js";
 import { systemErrorCode } from "../../system/node.js";
 import type { McpServer } from "./config.js";
+import { NO_ANSWER } from "./connection.js";
 import { StdioTransport } from "./stdio-transport.js";
 
 const SHORTEST_SECRET = 8;
@@ -18,26 +20,37 @@ const SHORTEST_SECRET = 8;
 export function httpStatus(error: unknown): number | undefined {
   if (error instanceof SdkHttpError) return error.status;
   if (error instanceof SseError) return error.code;
+  if (error instanceof InsufficientScopeError) return 403;
   return error instanceof UnauthorizedError ? 401 : undefined;
 }
 
 /** Why a server failed, on one line and without its secrets. `details.rpc_code` is set if it answered with an error. */
 export function serverFailure(cause: unknown, server: McpServer, transport: Transport): HaftError {
   if (isHaftError(cause)) return cause;
+  const status = httpStatus(cause);
   const fail = (code: ErrorCode, problem: string, hint: string, details = {}): HaftError => {
     const message = `MCP server "${server.name}" ${truncate(withoutSecrets(problem, server), 400)}`;
-    return new HaftError(code, message, { hint, details: { server: server.name, ...details } });
+    return new HaftError(code, message, { hint, details: { server: server.name, status, ...details } });
   };
-  const status = httpStatus(cause);
+  if (cause instanceof ProtocolError && cause.code === NO_ANSWER) {
+    return fail("endpoint_failed", cause.message, "See its log.");
+  }
   if (cause instanceof ProtocolError) {
     const problem = `answered with error ${cause.code}: ${cause.message}`;
-    return fail("endpoint_refused", problem, "See the server's documentation.", { rpc_code: cause.code });
+    return fail("endpoint_refused", problem, "See the server's documentation.", {
+      rpc_code: cause.code,
+      rpc_data: cause.data,
+    });
   }
   if (cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout) {
     return fail("endpoint_timeout", "did not answer in time", "Check that it runs and speaks MCP.");
   }
   if (status === 401 || status === 403) {
-    return fail("endpoint_unauthorized", `refused access (HTTP ${status})`, 'Give it a token under "headers".');
+    const hint = 'Log in to it with `haft mcp login`, or give it a token under "headers".';
+    return fail("endpoint_unauthorized", `refused access (HTTP ${status})`, hint);
+  }
+  if (cause instanceof SdkError && cause.code === SdkErrorCode.InvalidResult) {
+    return fail("endpoint_failed", `broke the protocol: ${cause.message}`, "Report that to its authors.");
   }
   if ("url" in server) {
     const reason = status ? `HTTP ${status}` : errorMessage((cause instanceof Error && cause.cause) || cause);
@@ -54,6 +67,11 @@ export function serverFailure(cause: unknown, server: McpServer, transport: Tran
     return fail("endpoint_unreachable", `cannot start: ${missing} was not found`, "Install it or correct its entry.");
   }
   return fail("endpoint_failed", `failed: ${errorMessage(cause)}`, "Run its command by itself to see why.");
+}
+
+/** Whether a server on HTTP is out of reach, or no longer knows the session: 404 by the rules, and often 400. */
+export function endsSession({ code, details: { status } }: HaftError, { sessionId }: Transport): boolean {
+  return code === "endpoint_unreachable" || (sessionId !== undefined && (status === 404 || status === 400));
 }
 
 /** The line of a crash that names the error, else the last line. */

@@ -3,9 +3,9 @@ import { errorMessage, isHaftError, type JsonObject } from "../../base/index.js"
 import { checkUniqueNames, qualifySharedNames, readTools, type Tool } from "../../tools/index.js";
 import { closedBy } from "../running-tools.js";
 import type { LoadToolsOptions, ServerTools, ToolSource } from "../tool-source.js";
-import type { McpConnection } from "./client.js";
 import type { McpServer } from "./config.js";
 import { connectMcp } from "./connect.js";
+import type { McpConnection } from "./connection.js";
 import { mcpToolOutput } from "./tool-output.js";
 
 /** Starts the servers side by side and lists them. They stay up only if `execute` is asked for. */
@@ -21,11 +21,11 @@ export async function loadServerTools(
   setMaxListeners(0, signal);
 
   const listings = configured.map(async (server): Promise<ServerTools> => {
-    const connection = await connectMcp(server, { signal });
+    // A list to scan or pin must hold all that a full client, such as the gateway, would be offered.
+    const connection = await connectMcp(server, { signal, listener: options.execute ? undefined : {} });
     connections.push(connection);
     const tools = readServerTools(server.name, await connection.listTools({ signal }), options).map((tool) => ({
       ...tool,
-      extras: { ...tool.extras, mcp_server: { name: server.name, tool: tool.name } },
       ...(options.execute && { execute: closedBy(closeAll, executor(connection, tool.name)) }),
     }));
     if (!options.execute || tools.length === 0) await connection.close();
@@ -54,12 +54,21 @@ function executor(connection: McpConnection, name: string): NonNullable<Tool["ex
 }
 
 /** A user cannot mend another's server, so when calling, one broken tool does not block the rest. */
-function readServerTools(server: string, definitions: JsonObject[], { execute, onWarning }: LoadToolsOptions): Tool[] {
+export function readServerTools(
+  server: string,
+  definitions: JsonObject[],
+  { execute, onWarning }: LoadToolsOptions,
+): Tool[] {
   const options = { source: `MCP server "${server}"`, from: "mcp", allowEmpty: true, onWarning } as const;
-  if (!execute) return readTools(definitions, options);
+  const read = (some: JsonObject[]): Tool[] =>
+    readTools(some, options).map((tool) => ({
+      ...tool,
+      extras: { ...tool.extras, mcp_server: { name: server, tool: tool.name } },
+    }));
+  if (!execute) return read(definitions);
   return definitions.flatMap((definition) => {
     try {
-      return readTools([definition], options);
+      return read([definition]);
     } catch (error) {
       if (!isHaftError(error)) throw error;
       onWarning?.(`${errorMessage(error)}; it is left out`);

@@ -1,8 +1,14 @@
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
-import { stringifyJson, tryParseJson } from "../../base/index.js";
+import { isObject, stringifyJson, tryParseJson } from "../../base/index.js";
 import { LineProcess } from "../../system/node.js";
 import type { StdioServer } from "./config.js";
+import { NO_ANSWER } from "./connection.js";
+
+interface Options {
+  wholeTree?: boolean | undefined;
+  onStderr?: ((text: string) => void) | undefined;
+}
 
 /** Unlike the SDK's own, this keeps big integers, knows why a server ended, and lets an idle program exit. */
 export class StdioTransport implements Transport {
@@ -11,11 +17,13 @@ export class StdioTransport implements Transport {
   /** How the server ended, once it has. */
   ending: string | undefined;
   readonly #server: StdioServer;
+  readonly #options: Options;
   #process: Promise<LineProcess> | undefined;
   #started: LineProcess | undefined;
 
-  constructor(server: StdioServer) {
+  constructor(server: StdioServer, options: Options = {}) {
     this.#server = server;
+    this.#options = options;
   }
 
   // The SDK knows a stdio transport by `pid` and `stderr`.
@@ -30,6 +38,7 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     const { command, args = [], cwd, env } = this.#server;
     this.#process = LineProcess.start({
+      ...this.#options,
       command,
       args,
       cwd,
@@ -55,10 +64,29 @@ export class StdioTransport implements Transport {
   }
 }
 
-/** Many servers log to standard output, against the rules, so a line that is no message is passed over. */
+/** Many servers log to standard output, against the rules, so whatever is no message is passed over. */
 function readMessage(line: string): JSONRPCMessage | undefined {
+  // A flood of log lines must cost little, and failing to parse one does not.
+  if (!line.includes('"jsonrpc"')) return undefined;
+  // What was printed with no line ending stands before the next message.
+  const text = line.slice(Math.max(0, line.search(/\{\s*"/)));
+  const message = tryParseJson(text);
+  // But a request there is more likely the server's log of one that it got.
+  if (text !== line && isObject(message) && "method" in message) return undefined;
+  if (isObject(message) && message.method === "notifications/message") return undefined;
   try {
-    return parseJSONRPCMessage(tryParseJson(line));
+    return parseJSONRPCMessage(message);
+  } catch {
+    return text === line ? standInFor(text) : undefined;
+  }
+}
+
+/** An answer that is out of shape or nests too deeply fails its request, which would otherwise wait for ever. */
+function standInFor(text: string): JSONRPCMessage | undefined {
+  try {
+    const { id, method } = JSON.parse(text);
+    const error = { code: NO_ANSWER, message: "gave an answer that cannot be read" };
+    return typeof id === "number" && method === undefined ? { jsonrpc: "2.0", id, error } : undefined;
   } catch {
     return undefined;
   }
