@@ -1,3 +1,6 @@
-import type { CommandEntry } from "./command.js";
+import { type CommandEntry, entry } from "./command.js";
 
-export const gatewayCommands: CommandEntry[] = [];
+export const gatewayCommands: CommandEntry[] = [
+  entry("mcp gateway", "Serve many MCP servers' tools behind a search", () => import("./commands/mcp-gateway.js")),
+  entry("mcp login", "Log in to an MCP server with OAuth", () => import("./commands/mcp-login.js")),
+];

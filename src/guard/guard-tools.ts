@@ -79,12 +79,17 @@ export function guardTools(tools: readonly Tool[], options: GuardOptions = {}): 
   return { tools: cleanedTools, servers: ofServers.map(({ value }) => value), report, scanned };
 }
 
-/** Strips tools before a model is shown them: of high findings, and when `strict` of medium ones too. */
+/** What is removed before a model is shown a tool: high findings, and when `strict` medium ones too. */
+export function stripFloor(strictness: ScanOptions["strictness"]): Severity {
+  return strictness === "strict" ? "medium" : "high";
+}
+
+/** Strips tools before a model is shown them. */
 export function cleanTools(
   tools: readonly Tool[],
   options: Pick<GuardOptions, "strictness" | "lock"> = {},
 ): Pick<GuardResult, "tools" | "report"> {
-  const stripAt = options.strictness === "strict" ? "medium" : "high";
+  const stripAt = stripFloor(options.strictness);
   const { tools: cleaned, report } = guardTools(tools, { ...options, action: "strip", stripAt });
   return { tools: cleaned, report };
 }

@@ -1,0 +1,60 @@
+import { escapeRegExp } from "../../base/index.js";
+import type { Upstream } from "./upstream.js";
+
+/** A tool or a prompt, under its server's own name for it. */
+export interface Owned {
+  upstream: Upstream;
+  ownName: string;
+}
+
+/** A server's name as it stands before `__`, here and in `haft guard`. */
+export function groupPrefix(server: string): string {
+  return server.replace(/[^\p{L}\p{N}_-]+/gu, "_");
+}
+
+/** A prefix for each server. Names such as "a b" and "a_b" would otherwise share one. */
+export function serverPrefixes(names: readonly string[]): string[] {
+  const taken = new Set<string>();
+  return names.map((name) => claim(groupPrefix(name), taken));
+}
+
+export function qualifiedName({ upstream, ownName }: Owned): string {
+  return `${upstream.prefix}__${ownName}`;
+}
+
+/** Whether a name starts like another server's qualified ones, and so could be taken for one of them. */
+export function posesAsOther({ upstream, ownName }: Owned, upstreams: readonly Upstream[]): boolean {
+  return (
+    ownName.includes("__") && upstreams.some((other) => other !== upstream && ownName.startsWith(`${other.prefix}__`))
+  );
+}
+
+/** Each item under the name that a client sees: its own, or `server__name` where that alone is not clear. */
+export function showNames<Item extends Owned>(
+  items: readonly Item[],
+  upstreams: readonly Upstream[],
+  reserved: readonly string[] = [],
+): Map<string, Item> {
+  const counts = new Map(reserved.map((name) => [name, 1]));
+  for (const { ownName } of items) counts.set(ownName, (counts.get(ownName) ?? 0) + 1);
+  const taken = new Set(reserved);
+  const isClear = (item: Item): boolean => counts.get(item.ownName) === 1 && !posesAsOther(item, upstreams);
+  return new Map(items.map((item) => [claim(isClear(item) ? item.ownName : qualifiedName(item), taken), item]));
+}
+
+function claim(name: string, taken: Set<string>): string {
+  let free = name;
+  for (let number = 2; taken.has(free); number++) free = `${name}_${number}`;
+  taken.add(free);
+  return free;
+}
+
+/** Whether a name fits any of the patterns, in which `*` stands for any text. */
+export function nameMatcher(patterns: readonly string[]): (name: string) => boolean {
+  if (patterns.length === 0) return () => false;
+  const expression = new RegExp(
+    `^(?:${patterns.map((one) => one.split(/\*+/).map(escapeRegExp).join(".*")).join("|")})$`,
+    "s",
+  );
+  return (name) => expression.test(name);
+}
