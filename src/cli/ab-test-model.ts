@@ -12,7 +12,8 @@ export const spendingFlags = {
   rpm: { type: "number", min: 0.001, value: "N", help: "The most requests a minute, retries included" },
   maxTotalTokens: { type: "integer", min: 1, value: "N", help: "Stop before the run's tokens pass this" },
   maxCost: { type: "number", min: 0.000001, value: "AMOUNT", help: "Stop before the run's cost passes this" },
-  price: { type: "string", value: "IN,OUT", help: "For --max-cost: the price of a million prompt and reply tokens" },
+  priceIn: { type: "number", min: 0, value: "AMOUNT", help: "For --max-cost: the price of a million prompt tokens" },
+  priceOut: { type: "number", min: 0, value: "AMOUNT", help: "For --max-cost: the price of a million reply tokens" },
 } as const satisfies Record<string, Flag>;
 
 type Flags = ModelFlags & FlagValues<typeof spendingFlags> & { formats: string[] | undefined };
@@ -36,16 +37,8 @@ export async function openMeasuredModel(flags: Flags, io: Io, dispatcher: Dispat
   return queuedModel(named, dispatcher, { settings, limiter, prices });
 }
 
-function readPrices({ price, maxCost }: Flags): Prices | undefined {
-  const hint = "Give the prices of a million prompt and reply tokens, as in --price 0.15,0.6.";
-  if (price === undefined) {
-    if (maxCost !== undefined) throw usageError("--max-cost needs --price", hint);
-    return undefined;
-  }
-  const [input = Number.NaN, output = Number.NaN, cached, ...rest] = price
-    .split(",")
-    .map((part) => Number(part.trim() || Number.NaN));
-  if (rest.length > 0 || ![input, output, cached ?? 0].every((each) => each >= 0 && Number.isFinite(each)))
-    throw usageError(`--price cannot be ${JSON.stringify(price)}`, hint);
-  return { input, output, cached_input: cached };
+function readPrices({ priceIn: input, priceOut: output, maxCost }: Flags): Prices | undefined {
+  if (input !== undefined && output !== undefined) return { input, output };
+  if (maxCost === undefined) return undefined;
+  throw usageError("--max-cost needs --price-in and --price-out", "Give the price of a million tokens with each.");
 }

@@ -304,7 +304,7 @@ describe("limits", () => {
 
   test.each([
     { cap: ["--max-total-tokens", "50000"], named: "token cap of 50,000" },
-    { cap: ["--max-cost", "0.05", "--price", "1,2"], named: "cost cap of 0.05" },
+    { cap: ["--max-cost", "0.05", "--price-in", "1", "--price-out", "2"], named: "cost cap of 0.05" },
   ])("$cap stops the run with its report, and --resume goes on", async ({ cap, named }) => {
     const { run, server } = await setUp({ answer });
     const capped = await run([...SMALL, "--json", ...cap]);
@@ -314,11 +314,8 @@ describe("limits", () => {
     expect([(await run([...SMALL, "--resume"])).code, server.chats.length]).toEqual([0, 20]);
   });
 
-  test.each([["--max-cost", "1"], ...["1", "1,", "a,b", "1,2,3,4"].map((price) => ["--price", price])])(
-    "%s %s is a usage error",
-    async (...flag) => {
-      const { run } = await setUp();
-      expect(await run(flag)).toMatchObject({ code: 2, stderr: expect.stringContaining("--price 0.15,0.6") });
-    },
-  );
+  test("--max-cost needs both prices", async () => {
+    const { code, stderr } = await (await setUp()).run(["--max-cost", "1", "--price-in", "1"]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("--price-out")]);
+  });
 });

@@ -40,6 +40,8 @@ interface Pending extends Offer, SendOptions<unknown> {
 
 /** An item that ends every process that touches it must not go through the whole fleet. */
 const MOST_LOST_WORKERS = 5;
+/** Looking for lost tickets costs as much as posting them all, so unless Redis was away it is done only now and then. */
+const TICKET_CHECK_BEATS = 5;
 
 export async function openDispatcher(options: DispatcherOptions): Promise<Dispatcher> {
   const connection = await connect({
@@ -63,6 +65,7 @@ class RedisDispatcher implements Dispatcher {
   readonly #unserved = new Set<string>();
   #fresh: Pending[] = [];
   #sent = 0;
+  #beats = 0;
   #checking = false;
   #outage: { beats: number; cause: unknown } | undefined;
 
@@ -72,6 +75,9 @@ class RedisDispatcher implements Dispatcher {
     private readonly options: DispatcherOptions,
   ) {
     this.#tickets = new Tickets(connection, mailbox.address);
+    connection.redis.on("ready", () => {
+      this.#beats = 0;
+    });
   }
 
   async send<Result>(kind: string, item: unknown, options: SendOptions<Result> = {}): Promise<Result> {
@@ -141,12 +147,12 @@ class RedisDispatcher implements Dispatcher {
     this.#offer(pending);
   }
 
-  /** Sees that each of `items` that still waits has a ticket, or is done here. */
-  async #post(items: readonly Pending[]): Promise<void> {
+  /** Sees to those of `items` that still wait: each is done here if it should be, or else gets a ticket. */
+  async #post(items: readonly Pending[], withTickets = true): Promise<void> {
     const waiting = (): Pending[] => items.filter(({ id, lease }) => this.#pending.has(id) && !lease);
     try {
       for (const kind of new Set(waiting().map((pending) => pending.kind))) await this.#countWorkers(kind, waiting);
-      await this.#tickets.ensure(waiting());
+      if (withTickets) await this.#tickets.ensure(waiting());
       if (items.length === 0) await this.connection.redis.ping();
       this.#outage = undefined;
     } catch (cause) {
@@ -183,7 +189,9 @@ class RedisDispatcher implements Dispatcher {
     }
     if (this.#checking) return;
     this.#checking = true;
-    void this.#post([...this.#pending.values()].filter(({ lease }) => !lease)).finally(() => {
+    const withTickets = this.#outage !== undefined || this.#beats++ % TICKET_CHECK_BEATS === 0;
+    const waiting = [...this.#pending.values()].filter(({ lease }) => !lease);
+    void this.#post(waiting, withTickets).finally(() => {
       this.#checking = false;
     });
   }

@@ -12,6 +12,8 @@ export class Line {
   readonly #ended = new AbortController();
   /** Aborts when the item is no longer this worker's. */
   readonly signal: AbortSignal = this.#ended.signal;
+  /** Never sent, whatever a tool or a model puts them in. */
+  secrets: readonly string[] = [];
   readonly #pulse = new Pulse();
   readonly #open = new Map<number, { question: Question; beats: number; answer: Deferred<unknown> }>();
   #asked = 0;
@@ -59,7 +61,7 @@ export class Line {
   }
 
   #send(body: Question | { type: "beat" } | { type: "end" }): ReturnType<Mailbox<Message>["send"]> {
-    return this.mailbox.send(this.submitter, { ...body, from: this.mailbox.address, lease: this.lease });
+    return this.mailbox.send(this.submitter, { ...body, from: this.mailbox.address, lease: this.lease }, this.secrets);
   }
 
   #end(): void {

@@ -12,7 +12,8 @@ export type Reached = boolean | undefined;
 /** Messages between processes. One may be lost, so whoever needs an answer asks again. */
 export interface Mailbox<Message> {
   address: string;
-  send(to: string, message: Message): Promise<Reached>;
+  /** The `secrets` are masked wherever its text holds them. */
+  send(to: string, message: Message, secrets?: readonly string[]): Promise<Reached>;
 }
 
 export const inboxChannel = (address: string): string => `${PREFIX}:inbox:${address}`;
@@ -40,10 +41,14 @@ export async function openMailbox<Message>(
   });
   return {
     address,
-    async send(to, message) {
+    async send(to, message, secrets = []) {
       // The other end could not read it, and would be asked for ever.
       enforceNesting(message, "a message for a worker");
-      const text = stringifyJson(message);
+      const mask = (value: unknown): unknown =>
+        typeof value === "string"
+          ? secrets.reduce((kept, secret) => kept.replaceAll(secret, "[masked]"), value)
+          : value;
+      const text = stringifyJson(message, undefined, secrets.length > 0 ? mask : undefined);
       try {
         const parcel = text.length > LONGEST_PUBLISHED ? `${PARCEL}${crypto.randomUUID()}` : undefined;
         if (parcel) await redis.set(parcel, text, "EX", PARCEL_SECONDS);

@@ -1,6 +1,6 @@
 import { errorMessage, sleep } from "../../base/index.js";
 import type { Log } from "../../system/node.js";
-import { abortable } from "../abortable.js";
+import { abortable, deferred } from "../abortable.js";
 import type { Limiter } from "../limiter/limiter.js";
 import { briefly, connect, PREFIX, type RedisOptions } from "./connection.js";
 import { Line } from "./line.js";
@@ -15,6 +15,10 @@ export interface ItemContext {
   limiter: Limiter;
   /** Asks the submitter about one of the item's topics. It acts once, however often the message has to be sent. */
   ask<Value>(topic: string, input?: unknown): Promise<Value>;
+  /** Masks these values in all that is sent about the item from now on. */
+  conceal(secrets: readonly string[]): void;
+  /** Lets the worker take another item in this one's place. An item must, before it waits for another. */
+  stepAside(): void;
 }
 
 export type Handler = (item: never, context: ItemContext) => Promise<unknown>;
@@ -64,12 +68,14 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     if (draining) return;
     const line = new Line(mailbox, ticket.submitter);
     lines.set(line.lease, line);
-    const work = doItem(line, ticket, handler, (level, event, fields) => log(level, event, { kind, ...fields }));
-    underWay.add(work);
-    await work.finally(() => {
+    const aside = deferred();
+    const logged: Log = (level, event, fields) => log(level, event, { kind, ...fields });
+    const work = doItem(line, ticket, { handler, log: logged, stepAside: aside.resolve }).finally(() => {
       underWay.delete(work);
       lines.delete(line.lease);
     });
+    underWay.add(work);
+    await Promise.race([work, aside.promise]);
   };
   const queues = Object.entries(handlers).map(([kind, handler]) =>
     new connection.libraries.Worker<Ticket>(kind, ({ data }) => take(kind, handler, data), {
@@ -107,14 +113,22 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   };
 }
 
-async function doItem(line: Line, ticket: Ticket, handler: Handler, log: Log): Promise<void> {
+async function doItem(
+  line: Line,
+  ticket: Ticket,
+  { handler, log, stepAside }: { handler: Handler; log: Log; stepAside(): void },
+): Promise<void> {
   const { signal } = line;
   const item = await line.ask(CLAIM, ticket.item).catch(() => {});
   if (signal.aborted) return;
   const started = performance.now();
   const ask = <Value>(topic: string, input?: unknown): Promise<Value> => line.ask(topic, input) as Promise<Value>;
   const limiter = borrowLimiter(ask);
-  const answer = await answerOf(() => abortable(handler(item as never, { signal, limiter, ask }), signal));
+  const conceal = (secrets: readonly string[]): void => {
+    line.secrets = secrets;
+  };
+  const context = { signal, limiter, ask, conceal, stepAside };
+  const answer = await answerOf(() => abortable(handler(item as never, context), signal));
   const facts = { run: ticket.submitter, item: ticket.item, duration_ms: Math.round(performance.now() - started) };
   if (signal.aborted) return log("warn", "item_dropped", facts);
   await limiter.settled();
