@@ -1,4 +1,4 @@
-import { GPU_CHOICES, type LocalModel, localModel } from "../models/node.js";
+import { GPU_CHOICES, type LocalModel, type LocalModelOptions, localModel } from "../models/node.js";
 import type { Flag, FlagValues } from "./command.js";
 import { fetchOptions } from "./fetch-progress.js";
 import type { Io } from "./io.js";
@@ -16,8 +16,8 @@ export const localModelFlags = {
 export function openLocalModel(
   flags: Partial<FlagValues<typeof localModelFlags>> & { model?: string; context?: number },
   io: Io,
-  options: { sequences?: number } = {},
+  { sequences, storePrompts }: Pick<LocalModelOptions, "sequences" | "storePrompts"> = {},
 ): LocalModel {
   const { model, threads, gpu, context } = flags;
-  return localModel({ ...fetchOptions(io), model, threads, gpu, contextWindow: context, sequences: options.sequences });
+  return localModel({ ...fetchOptions(io), model, threads, gpu, contextWindow: context, sequences, storePrompts });
 }

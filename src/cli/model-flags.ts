@@ -50,6 +50,8 @@ const NOTICEABLE_WAIT_MS = 3000;
 interface Use {
   /** How many different prompts an embedded model should keep evaluated. */
   sequences?: number;
+  /** Whether it should keep them on disk for the next command. */
+  storePrompts?: boolean;
   /** `false` if nobody reads replies as they are written. */
   streamText?: boolean;
 }
@@ -63,7 +65,7 @@ export async function openModel(flags: ModelFlags, io: Io, use: Use = {}): Promi
   }
   const stray = (["apiKeyEnv", "header", "extraBody"] as const).find((key) => flags[key] !== undefined);
   if (stray) throw usageError(`--${flagName(stray)} needs an endpoint`, "Give --base-url URL, or --anthropic.");
-  return withDefaults(openLocalModel(flags, io, { sequences: use.sequences }), {
+  return withDefaults(openLocalModel(flags, io, use), {
     thinking: flags.thinking,
     timeoutMs: timeoutMs(flags),
   });

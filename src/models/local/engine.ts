@@ -1,10 +1,13 @@
-import { open } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { totalmem } from "node:os";
+import { join, resolve } from "node:path";
 import { errorMessage, HaftError, isHaftError, plural } from "../../base/index.js";
-import { fileError } from "../../system/node.js";
+import { cacheFolder, fileError } from "../../system/node.js";
+import { Drafts } from "./drafts.js";
 import type { BatchItem, LlamaModel, Sequence } from "./llama-api.js";
 import type { LocalModelOptions } from "./options.js";
 import { PromptWriter } from "./prompt.js";
+import { PromptStore } from "./prompt-store.js";
 import { DEFAULT_LOCAL_MODEL, parseReference } from "./reference.js";
 import { Rounds } from "./rounds.js";
 import { type Backend, loadBackend, takeLoadFailure } from "./runtime.js";
@@ -25,6 +28,8 @@ export interface Engine {
   sequences: Sequence[];
   pool: SequencePool;
   rounds: Rounds;
+  drafts: Drafts;
+  store: PromptStore | undefined;
 }
 
 export async function loadEngine(options: LocalModelOptions): Promise<Engine> {
@@ -54,7 +59,30 @@ export async function loadEngine(options: LocalModelOptions): Promise<Engine> {
       backend.llama.maxThreads = threads();
     });
     const sequences = Array.from({ length: count }, () => context.getSequence());
-    return { backend, model, window, prompts, sequences, pool: new SequencePool(count), rounds };
+    const { size, mtimeMs } = await stat(path);
+    const identity = [
+      resolve(path),
+      size,
+      mtimeMs,
+      backend.llama.llamaCppRelease.release,
+      model.gpuLayers,
+      window,
+      count,
+    ];
+    const store = options.storePrompts
+      ? new PromptStore(join(cacheFolder(options.env), "prompts"), identity)
+      : undefined;
+    return {
+      backend,
+      model,
+      store,
+      window,
+      prompts,
+      sequences,
+      pool: new SequencePool(count),
+      rounds,
+      drafts: new Drafts(),
+    };
   } catch (cause) {
     await model?.dispose();
     if (isHaftError(cause)) throw cause;

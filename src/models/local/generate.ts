@@ -1,65 +1,62 @@
-import { randomInt } from "node:crypto";
-import { errorMessage, formatCount, HaftError, plural } from "../../base/index.js";
+import { formatCount, HaftError, plural } from "../../base/index.js";
+import { textOf } from "../message.js";
 import type { ModelEvent, ModelReply, ModelRequest, TokenLogprob } from "../model.js";
+import { decode, type Written } from "./decode.js";
 import type { Engine } from "./engine.js";
-import type { GrammarState, Sampled, Sequence } from "./llama-api.js";
+import type { Sequence } from "./llama-api.js";
 import type { Prompt } from "./prompt.js";
+import { readPrompt } from "./read-prompt.js";
+import { ReplyGrammar } from "./reply-grammar.js";
 import { ReplyText } from "./reply-text.js";
-import { sharedLength } from "./sequence-pool.js";
 
-/** A prompt is evaluated in pieces of this many tokens, between which it can be aborted and other replies advance. */
-const PROMPT_STEP = 128;
+/** Drafts copy from this much of the prompt's end. */
+const COPIED_CHARACTERS = 16_000;
 
 type Request = ModelRequest & { signal: AbortSignal };
 
 export async function* generate(engine: Engine, request: Request): AsyncGenerator<ModelEvent> {
-  const { model, rounds } = engine;
+  const { signal, temperature = 0 } = request;
   const prompt = engine.prompts.write(request);
   const room = Math.min(roomForReply(engine, prompt), request.maxTokens ?? engine.window);
-  const grammar = await startGrammar(engine, request.grammar, prompt.prefillTokens);
-  const { index, release } = await engine.pool.acquire(prompt.tokens, request.signal);
+  const grammar =
+    request.grammar === undefined ? undefined : await ReplyGrammar.start(engine, request.grammar, prompt.openingTokens);
+  const promptText = request.messages
+    .map(({ content }) => textOf(content))
+    .join("\n")
+    .slice(-COPIED_CHARACTERS);
+  const { index, release } = await engine.pool.acquire(prompt.tokens, signal);
   const sequence = engine.sequences[index] as Sequence;
-  const text = new ReplyText(model, prompt.prefillTokens, request.stop);
+  const text = new ReplyText(engine.model, prompt.openingTokens, request.stop);
   const logprobs: TokenLogprob[] | undefined = request.logprobs === undefined ? undefined : [];
   const usage = { prompt_tokens: prompt.tokens.length, completion_tokens: 0, cached_tokens: 0 };
   let content = prompt.opening;
   let ended = false;
-  let sampler: AsyncGenerator<Sampled, void> | undefined;
   try {
     if (content) yield { type: "text", text: content };
-    usage.cached_tokens = await evaluateStart(engine, index, prompt.tokens, request.signal);
-    const samples = sequence.evaluateWithMetadata(
-      prompt.tokens.slice(sequence.nextTokenIndex),
-      { probabilities: logprobs !== undefined },
-      {
-        temperature: request.temperature ?? 0,
-        // The default seed is the time in seconds, which would give concurrent requests the same reply.
-        seed: randomInt(2 ** 31),
-        grammarEvaluationState: grammar,
-        evaluationPriority: index,
-        yieldEogToken: true,
-      },
-    );
-    sampler = samples;
-    while (usage.completion_tokens < room && !ended && !text.stopped) {
-      const { value: sampled } = await rounds.run(() => samples.next(), request.signal);
+    usage.cached_tokens = await readPrompt(engine, index, prompt.tokens, request);
+    const unread = prompt.tokens.slice(sequence.nextTokenIndex);
+    const tokens = decode({ engine, index, unread, promptText, grammar, temperature, room, signal });
+    while (!text.stopped) {
+      const next = await tokens.next();
+      if (next.done) {
+        ended = next.value;
+        break;
+      }
       usage.completion_tokens++;
-      ended = !sampled || model.isEogToken(sampled.token);
-      if (!sampled || ended) break;
-      logprobs?.push(toLogprob(engine, sampled, request.logprobs ?? 0));
-      const piece = text.push(sampled.token);
+      logprobs?.push(toLogprob(engine, next.value, request.logprobs ?? 0));
+      const piece = text.push(next.value.token);
       content += piece;
       if (piece) yield { type: "text", text: piece };
     }
   } finally {
-    const giveBack = async (): Promise<void> => {
-      await sampler?.return();
-      release(sequence.contextTokens);
-    };
+    const giveBack = (): void => release(sequence.contextTokens);
     // An aborted step may still be running, and the caller need not wait for it.
-    if (request.signal.aborted) void rounds.settled().then(giveBack);
-    else await giveBack();
+    if (signal.aborted) void engine.rounds.settled().then(giveBack);
+    else giveBack();
   }
+  // Servers count the token that ends a reply.
+  if (ended && usage.completion_tokens < room) usage.completion_tokens++;
+  if (grammar) engine.drafts.remember(grammar.text);
   const rest = text.end();
   if (rest) yield { type: "text", text: rest };
   const reply: ModelReply = {
@@ -86,59 +83,15 @@ function roomForReply({ window, model }: Engine, { tokens }: Prompt): number {
   );
 }
 
-/** Brings the sequence to the prompt's last token. Returns how many tokens were there already. */
-async function evaluateStart(engine: Engine, index: number, tokens: number[], signal: AbortSignal): Promise<number> {
-  const sequence = engine.sequences[index] as Sequence;
-  // The last token is evaluated even if it is held, since sampling needs its output.
-  const kept = Math.min(sharedLength(sequence.contextTokens, tokens), tokens.length - 1);
-  if (kept < sequence.nextTokenIndex)
-    await sequence.eraseContextTokenRanges([{ start: kept, end: sequence.nextTokenIndex }]);
-  for (let start = kept; start < tokens.length - 1; start += PROMPT_STEP) {
-    const piece = tokens.slice(start, Math.min(start + PROMPT_STEP, tokens.length - 1));
-    await engine.rounds.run(
-      () => sequence.evaluateWithoutGeneratingNewTokens(piece, { evaluationPriority: index }),
-      signal,
-      true,
-    );
-  }
-  return kept;
-}
-
-/** The grammar covers the whole reply, so it is first walked through the prefill. */
-async function startGrammar(
-  { backend, model }: Engine,
-  source: string | undefined,
-  prefill: readonly number[],
-): Promise<GrammarState | undefined> {
-  if (source === undefined) return undefined;
-  const grammar = await backend.llama.createGrammar({ grammar: source }).catch((cause: unknown) => {
-    throw new HaftError("invalid_option", `the grammar is not valid GBNF: ${errorMessage(cause)}`, {
-      hint: "It needs a rule named root, and every rule that it names.",
-      cause,
-    });
-  });
-  const state = new backend.module.LlamaGrammarEvaluationState({ model, grammar });
-  const { AddonSampler } = backend.llama._bindings;
-  for (const token of prefill) {
-    if (!AddonSampler.canBeNextTokenForGrammarEvaluationState(state._state, token)) {
-      throw new HaftError("invalid_option", "the grammar does not allow a reply that starts with the prefill", {
-        hint: "Write the grammar for the whole reply, prefill included.",
-      });
-    }
-    AddonSampler.acceptGrammarEvaluationStateToken(state._state, token);
-  }
-  return state;
-}
-
-function toLogprob({ model }: Engine, { token, probabilities = new Map() }: Sampled, count: number): TokenLogprob {
+/** A forced token counts as certain, and one beyond the candidates as no likelier than the last of them. */
+function toLogprob(
+  { model }: Engine,
+  { token, candidates = new Map([[token, 1]]) }: Written,
+  count: number,
+): TokenLogprob {
   const entry = (id: number): { token: string; logprob: number } => ({
     token: model.detokenize([id], true),
-    logprob: Math.log(probabilities.get(id) ?? 0),
+    logprob: Math.log(Math.max(candidates.get(id) ?? Math.min(...candidates.values()), Number.MIN_VALUE)),
   });
-  const top: TokenLogprob["top"] = [];
-  for (const [id, probability] of probabilities) {
-    if (top.length >= count || probability === 0) break;
-    top.push(entry(id));
-  }
-  return { ...entry(token), top };
+  return { ...entry(token), top: [...candidates.keys()].slice(0, count).map(entry) };
 }

@@ -12,6 +12,7 @@ export interface LlamaModule {
 }
 
 export interface Llama {
+  readonly llamaCppRelease: { release: string };
   readonly cpuMathCores: number;
   maxThreads: number;
   loadModel(options: { modelPath: string }): Promise<LlamaModel>;
@@ -27,6 +28,7 @@ export interface Llama {
 
 export interface GrammarState {
   readonly _state: unknown;
+  clone(): GrammarState;
 }
 
 export interface Tokenizer {
@@ -71,20 +73,25 @@ interface ContextOptions {
   };
 }
 
-export interface Sampled {
-  token: number;
-  /** The likeliest first. */
-  probabilities?: Map<number, number>;
-}
+/** A token to evaluate, alone or with what to report about the one after it. */
+export type TokenInput =
+  | number
+  | [number, { generateNext: { probabilities: true; options: { temperature: number; topK: number; topP: number } } }];
 
 export interface Sequence {
   readonly contextTokens: number[];
   readonly nextTokenIndex: number;
+  readonly needsCheckpoints: boolean;
   eraseContextTokenRanges(ranges: { start: number; end: number }[]): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[], options: { evaluationPriority: number }): Promise<void>;
-  evaluateWithMetadata(
+  saveStateToFile(path: string): Promise<{ fileSize: number }>;
+  loadStateFromFile(path: string, risk: { acceptRisk: true }): Promise<void>;
+  controlledEvaluate(
+    input: TokenInput[],
+    options: { evaluationPriority: number },
+  ): Promise<({ next: { probabilities?: Map<number, number> } } | undefined)[]>;
+  evaluate(
     tokens: number[],
-    metadata: { probabilities: boolean },
     options: {
       temperature: number;
       seed: number;
@@ -92,5 +99,5 @@ export interface Sequence {
       evaluationPriority: number;
       yieldEogToken: true;
     },
-  ): AsyncGenerator<Sampled, void>;
+  ): AsyncIterable<number>;
 }

@@ -11,6 +11,8 @@ export interface LocalModelOptions extends RuntimeOptions {
   contextWindow?: number;
   /** How many requests are decoded at once, and how many prompts stay evaluated. Each takes a window's memory. Default 1. */
   sequences?: number;
+  /** Keeps evaluated system prompts in the cache folder, up to 1 GB, so that the next process starts from them. */
+  storePrompts?: boolean;
   /** By default Metal is used on a Mac, and the CPU elsewhere. */
   gpu?: Gpu;
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { errorMessage, escapeRegExp, HaftError } from "../../base/index.js";
-import { type Message, textOf } from "../message.js";
+import { type Message, textOf, toMessage } from "../message.js";
 import type { ModelRequest } from "../model.js";
 import type { Tokenizer } from "./llama-api.js";
+import { sharedLength } from "./sequence-pool.js";
 
 export interface Template {
   render(variables: Record<string, unknown>): string;
@@ -11,9 +12,9 @@ export interface Template {
 export interface Prompt {
   /** Everything that is evaluated before the first token is sampled, the prefill included. */
   tokens: number[];
-  prefillTokens: number[];
   /** What the reply starts with: the prefill, or a `<think>` that the template opened for the model. */
   opening: string;
+  openingTokens: number[];
 }
 
 interface Turn {
@@ -44,8 +45,8 @@ export class PromptWriter {
   }
 
   write({ messages, thinking: asked, grammar, prefill = "" }: ModelRequest): Prompt {
-    // A grammar or a prefill dictates how the reply starts, which leaves no place for a thought.
-    const dictated = grammar !== undefined || prefill !== "";
+    // A prefill leaves no place for a thought, and a grammar has one only if the caller says so.
+    const dictated = prefill !== "" || (grammar !== undefined && asked !== true);
     const thinking = asked ?? (dictated ? false : undefined);
     const turns = toTurns(messages, this.#showsSystem).map(({ role, content }) => ({
       role,
@@ -60,8 +61,17 @@ export class PromptWriter {
       );
     const { bos, shouldPrependBosToken } = this.#tokenizer.tokens;
     if (shouldPrependBosToken && bos !== null && tokens[0] !== bos) tokens.unshift(bos);
-    const prefillTokens = this.#tokenizer.tokenize(prefill, false, "trimLeadingSpace");
-    return { tokens: tokens.concat(prefillTokens), prefillTokens, opening: OPEN_THOUGHT.exec(text)?.[0] ?? prefill };
+    const opening = OPEN_THOUGHT.exec(text)?.[0] ?? prefill;
+    const openingTokens = this.#tokenizer.tokenize(opening, false, "trimLeadingSpace");
+    return { tokens: prefill === "" ? tokens : tokens.concat(openingTokens), openingTokens, opening };
+  }
+
+  /** How many of a request's `tokens` come before anything that the user said. */
+  systemLength(request: ModelRequest, tokens: readonly number[]): number {
+    const [first] = request.messages;
+    if (first?.role !== "system") return 0;
+    const other = this.write({ ...request, messages: [first, toMessage({ role: "user", content: "\u2063" })] });
+    return sharedLength(other.tokens, tokens);
   }
 
   /** Some templates refuse a system message, and some drop it without a word. */

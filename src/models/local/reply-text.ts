@@ -19,6 +19,10 @@ export class ReplyText {
     this.#stops = stops.filter((stop) => stop !== "");
   }
 
+  get isMidCharacter(): boolean {
+    return this.#heldTokens.length > 0;
+  }
+
   /** The text that this token lets out, which may be none. */
   push(token: number): string {
     this.#heldTokens.push(token);

@@ -41,6 +41,13 @@ export const QUIRKS: readonly Quirk[] = [
   without("temperature"),
   ...["stream_options", "parallel_tool_calls", "top_p", "top_k", "seed"].map(without),
   {
+    explains: (complaint, body) => "logprobs" in body && /logprobs/i.test(complaint),
+    mend(body) {
+      delete body.logprobs;
+      delete body.top_logprobs;
+    },
+  },
+  {
     explains: (complaint, body) => body.stream === true && /\bstream(ing|ed|s)?\b/i.test(complaint),
     mend(body) {
       delete body.stream;
