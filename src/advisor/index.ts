@@ -4,6 +4,7 @@ export { type CataloguePlan, type PlanOptions, planCatalogue } from "./catalogue
 export { type RankToolsOptions, type Retrieval, rankTools } from "./catalogue/retrieve.js";
 export { type PickedTools, type PickToolsOptions, pickTools } from "./catalogue/two-stage.js";
 export { type ChooseFormatOptions, chooseFormat, type FormatChoice } from "./choose-format.js";
+export { FIT_SIGNALS, type JudgementSettings } from "./judgement-settings.js";
 export { type MatchOptions, type ModelMatch, matchModel, ownRow } from "./match-model.js";
 export {
   createProfile,

@@ -1,4 +1,5 @@
 import { checkFormatVersion, HaftError, isObject, type Json } from "../base/index.js";
+import { isJudgementSettings, type JudgementSettings } from "./judgement-settings.js";
 
 const FORMAT_VERSION = 1;
 
@@ -12,6 +13,8 @@ export interface Profile {
   format: string | null;
   protocol: string;
   measured: Measurement;
+  /** Left out if the endpoint gave no probabilities to calibrate on. */
+  judgement?: JudgementSettings;
 }
 
 export interface Measurement {
@@ -33,9 +36,10 @@ export interface ProfileInput {
   protocol: string;
   /** The date defaults to now. */
   measured: Omit<Measurement, "date"> & { date?: string };
+  judgement?: JudgementSettings;
 }
 
-export function createProfile({ model, endpoint, format, protocol, measured }: ProfileInput): Profile {
+export function createProfile({ model, endpoint, format, protocol, measured, judgement }: ProfileInput): Profile {
   const { accuracy, interval, requests, source, date = new Date().toISOString() } = measured;
   const record = {
     format_version: FORMAT_VERSION,
@@ -44,6 +48,7 @@ export function createProfile({ model, endpoint, format, protocol, measured }: P
     format: protocol === "native" ? null : (format ?? null),
     protocol,
     measured: { accuracy, interval, requests, source, date },
+    ...(judgement && { judgement: { ...judgement } }),
   };
   return readProfile(record, "the new profile");
 }
@@ -68,6 +73,7 @@ export function readProfile(value: Json, subject: string): Profile {
     "measured.requests": Number.isInteger(measured.requests) && Number(measured.requests) > 0,
     "measured.source": typeof measured.source === "string",
     "measured.date": isName(measured.date) && !Number.isNaN(Date.parse(measured.date)),
+    judgement: value.judgement === undefined || isJudgementSettings(value.judgement),
   };
   const wrong = Object.entries(valid).find(([, isValid]) => !isValid);
   if (wrong) throw damaged(`"${wrong[0]}" is missing or not valid`);

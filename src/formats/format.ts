@@ -42,6 +42,8 @@ export interface Format {
   identifiers?: Identifiers;
   /** What the format leaves out on purpose. */
   hides?: "arguments" | "nested";
+  /** Its own opening for the system prompt. The tools then come last, so that other tools share all before them. */
+  opening?: string;
   /** It renders a menu, and the chosen tool's schema follows in a second turn. */
   twoStage?: boolean;
 }

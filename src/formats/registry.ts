@@ -7,6 +7,7 @@ import { idlFormats } from "./idl/index.js";
 import { jsonFormats } from "./json/index.js";
 import { markupFormats } from "./markup/index.js";
 import { novelFormats } from "./novel/index.js";
+import { OWN_FORMATS } from "./own.js";
 import { proseFormats } from "./prose/index.js";
 import { tabularFormats } from "./tabular/index.js";
 import { vendorFormats } from "./vendor/index.js";
@@ -26,6 +27,8 @@ export const FORMATS: readonly Format[] = [
   ...novelFormats,
 ];
 
+const EVERY_FORMAT = [...FORMATS, ...OWN_FORMATS];
+
 /** The eight formats that the study measured on every model. */
 export const CORE_FORMAT_IDS: readonly string[] = [
   "json_schema_openai",
@@ -41,9 +44,9 @@ export const CORE_FORMAT_IDS: readonly string[] = [
 /** The format with this id. A format of the caller's own is returned as it is. */
 export function getFormat(id: string | Format): Format {
   if (typeof id === "object" && id !== null) return id;
-  const format = FORMATS.find((candidate) => candidate.id === id);
+  const format = EVERY_FORMAT.find((candidate) => candidate.id === id);
   if (format) return format;
-  const known = FORMATS.map((candidate) => candidate.id);
+  const known = EVERY_FORMAT.map((candidate) => candidate.id);
   throw unknownIdError("format", String(id), known, {
     code: "unknown_format",
     listing: "Run `haft evidence formats` to list them.",

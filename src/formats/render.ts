@@ -49,7 +49,12 @@ export function render(tools: readonly Tool[], options: RenderOptions): RenderRe
   }
   const protocol = getProtocol(options.protocol ?? format.defaultProtocol);
   const { text, replaced } = writeBlock(tools, format, options);
-  const system = systemPrompt({ ...options, toolBlock: text, instructions: protocol.instruction });
+  const system = systemPrompt({
+    ...options,
+    toolBlock: text,
+    instructions: protocol.instruction,
+    opening: format.opening,
+  });
   const hidden = hiddenFields(tools, format, text);
   return {
     format_id: format.id,

@@ -5,9 +5,11 @@ import type { ParsedCall, ParseResult } from "../protocols/index.js";
 import type { Execution, Step } from "./records.js";
 import type { Turn } from "./turn.js";
 
-/** Every call of a reply, accepted or not, in the order written. */
+/** Every call of a reply that gets a result or a correction, in the order written. */
 export function callsOf(parsed: ParseResult): ParsedCall[] {
-  return [...parsed.calls, ...parsed.rejected].sort((a, b) => a.position - b.position);
+  return [...parsed.calls, ...parsed.rejected.filter((call) => !call.withheld_by)].sort(
+    (a, b) => a.position - b.position,
+  );
 }
 
 /** The endpoint's ids, else ours: nine letters and digits, as Mistral's templates demand, and unique in the conversation. */
@@ -45,7 +47,7 @@ export function assistantMessage({ content, parsed, reply }: Turn, ids: readonly
   const reasoning = content.filter((part) => part.type === "reasoning");
   const calls = callsOf(parsed);
   // A correction makes sense only beside the broken text itself.
-  const keepsText = parsed.rejected.some((call) => call.id === undefined);
+  const keepsText = calls.some((call) => !call.accepted && call.id === undefined);
   const text = (keepsText ? reply.replace(parsed.reasoning, "") : parsed.text).trim();
   const parts = calls.flatMap(({ id, name, arguments_json }, at): Part[] =>
     keepsText && id === undefined ? [] : [{ type: "tool_call", id: ids[at] ?? "", name, arguments_json }],

@@ -1,3 +1,4 @@
+export { AIDS, type Aid } from "./aids.js";
 export { promptMessages } from "./conversation.js";
 export { call, stream } from "./loop.js";
 export type { Approval, CallOptions } from "./options.js";

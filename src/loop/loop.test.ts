@@ -396,7 +396,7 @@ test.each([
   { given: { format: "python_stub" }, id: "m", chosen: ["python_stub", "python_call", undefined] },
   { given: { profile: true }, id: "m", chosen: ["yaml_schema", "react", "profile"] },
   { given: { profile: true, format: "auto" }, id: "Qwen/Qwen3-8B", chosen: ["xml_schema", "xml_call", "advisor"] },
-  { given: {}, id: "HuggingFaceTB/SmolLM2-1.7B-Instruct", chosen: ["hermes_tools", "tool_call_tags", "haft"] },
+  { given: {}, id: "HuggingFaceTB/SmolLM2-1.7B-Instruct", chosen: ["brief_lines", "tool_call_list", "haft"] },
 ])("with $given, $id gets $chosen", async ({ given, id, chosen }) => {
   const measured = { accuracy: 70, interval: [60, 80] as [number, number], requests: 50, source: "generated tasks" };
   const profile = given.profile

@@ -1,10 +1,11 @@
 import { describeError, type HaftError, isHaftError, round } from "../base/index.js";
 import type { GuardReport } from "../guard/index.js";
 import { type Message, textOf, toMessage } from "../models/index.js";
+import { answerTurn, saysNothing, withAnswer } from "./answer.js";
 import { checkCall, isRunnable } from "./check-calls.js";
-import { answerOnlyMessages } from "./conversation.js";
 import { fallbackAfter } from "./fallback.js";
 import { assistantMessage, callIds, callsOf, toolMessage, toStep } from "./history.js";
+import { judgedTurn } from "./judgement/judged-turn.js";
 import { type CallOptions, checkOptions } from "./options.js";
 import { PAUSED_VERSION, readPaused } from "./paused.js";
 import { explainChoice, isNative, planTurn, type TurnOptions, type TurnPlan } from "./plan.js";
@@ -13,7 +14,7 @@ import { invalidInARow, isStuck, settleRepeats } from "./repeats.js";
 import { runCalls, runSettings, seekApproval } from "./run-calls.js";
 import { Selection } from "./selection.js";
 import { choiceSentence, mustCall } from "./tool-choice.js";
-import { streamTurn, type Turn } from "./turn.js";
+import type { Turn } from "./turn.js";
 import { vetTools } from "./vetting.js";
 
 /** Asks the model, runs its calls and hands back their results, until it answers. A model's failure is a result. */
@@ -93,7 +94,11 @@ class Run {
       // Ids can come again in later steps, so a stored decision holds only for the step that was paused.
       stop = stopOf(turn) ?? (yield* this.#act(step, { approve: this.#options.approve }));
       if (stop === "no_call" && this.#owesCall()) stop = this.#demandCall();
-      if (stop === "no_call" && turn.parsed.text.trim() === "")
+      if (
+        stop === "no_call" &&
+        turn.parsed.text.trim() === "" &&
+        !(saysNothing(turn) && this.#options.answer === false)
+      )
         yield* this.#warn(["the model gave no answer in words"]);
       yield { type: "step_end", step };
     }
@@ -102,20 +107,24 @@ class Run {
 
   async *#ask(mustAnswer: boolean): Events<Turn> {
     const plan = yield* this.#planned();
-    if (mustAnswer) {
-      const toolless = { ...plan, system: "", options: { ...plan.options, tools: [] } };
-      return yield* streamTurn(toolless, answerOnlyMessages(this.#messages));
-    }
+    if (mustAnswer) return yield* answerTurn(plan, this.#messages);
     try {
-      return yield* streamTurn(this.#withDemandMet(plan), this.#messages);
+      return yield* this.#turn(plan);
     } catch (error) {
       const fallback = fallbackAfter(error, plan, this.#options);
       if (!fallback) throw error;
       yield { type: "retract" };
-      const other = yield* this.#replan({ format: fallback.format, protocol: fallback.protocol });
-      yield* this.#warn([`${fallback.cause}, so ${other.protocol.id} is used instead`]);
-      return yield* streamTurn(this.#withDemandMet(other), this.#messages);
+      const { cause, ...changes } = fallback;
+      const other = yield* this.#replan(changes);
+      yield* this.#warn([`${cause}, so ${changes.without ? "none is sent" : `${other.protocol.id} is used instead`}`]);
+      return yield* this.#turn(other);
     }
+  }
+
+  async *#turn(plan: TurnPlan): Events<Turn> {
+    const turn = yield* judgedTurn(this.#withDemandMet(plan), this.#messages, this.#selection.finder?.name);
+    const needsAnswer = saysNothing(turn) && !this.#owesCall() && this.#options.answer !== false;
+    return needsAnswer ? yield* withAnswer(turn, plan, this.#messages) : turn;
   }
 
   /** A demand for a call is met once one has been acted on. Were it to last, the model could never answer. */
@@ -144,12 +153,13 @@ class Run {
     if (!plan) return yield* this.#replan({});
     if (plan.options.tools === this.#selection.shown) return plan;
     const format = typeof plan.options.format === "object" ? plan.options.format : (plan.choice.format_id ?? undefined);
-    return yield* this.#replan({ format, protocol: plan.protocol });
+    return yield* this.#replan({ format, protocol: plan.protocol, without: plan.options.without });
   }
 
-  async *#replan(fixed: Pick<TurnOptions, "format" | "protocol">): Events<TurnPlan> {
+  async *#replan(fixed: Pick<TurnOptions, "format" | "protocol" | "without">): Events<TurnPlan> {
     const plan = await planTurn({ ...this.#options, ...fixed, tools: this.#selection.shown });
-    if (this.#plan?.protocol === plan.protocol) plan.choice = this.#plan.choice;
+    if (this.#plan?.protocol === plan.protocol)
+      plan.choice = { ...this.#plan.choice, constraint: plan.choice.constraint };
     this.#plan = plan;
     yield { type: "plan", choice: plan.choice, tools: plan.options.tools.length, system_prompt: plan.system };
     yield* this.#warn(plan.warnings);

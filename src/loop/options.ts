@@ -16,6 +16,8 @@ export interface CallOptions extends TurnOptions, SelectionOptions, VettingOptio
   messages?: readonly MessageInput[];
   /** False makes a dry run: the first valid calls are returned under `pending`, and nothing runs. */
   execute?: boolean;
+  /** False skips the further request that gets an answer in words, after a reply that only says "no call" or is withheld. */
+  answer?: boolean;
   /** The most model requests. The default is 8. */
   maxSteps?: number;
   /** How many replies in a row may hold only invalid calls and be corrected. The default is 2. */

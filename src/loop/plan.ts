@@ -1,12 +1,21 @@
-import { chooseFormat, describeProfile, type Profile, type Recommendation, recommend } from "../advisor/index.js";
+import {
+  chooseFormat,
+  describeProfile,
+  type JudgementSettings,
+  type Profile,
+  type Recommendation,
+  recommend,
+} from "../advisor/index.js";
 import { HaftError } from "../base/index.js";
 import { study } from "../evidence/index.js";
 import { type Format, getFormat, type PromptOptions, render, systemPrompt } from "../formats/index.js";
 import type { Model, ModelRequest } from "../models/index.js";
 import { getProtocol, type Protocol, type Rule } from "../protocols/index.js";
 import type { Tool, ValidateOptions } from "../tools/index.js";
+import { type Aid, checkAids } from "./aids.js";
+import { type Constraint, chooseConstraint, SCHEMA_PROTOCOL, takesOnlySchema } from "./constraint.js";
 import { remembered } from "./remembered.js";
-import { shippedChoice } from "./shipped-choices.js";
+import { shippedChoice, shippedJudgement } from "./shipped-choices.js";
 
 export interface TurnOptions extends PromptOptions, ValidateOptions {
   model: Model;
@@ -17,6 +26,10 @@ export interface TurnOptions extends PromptOptions, ValidateOptions {
   protocol?: string | Protocol;
   /** What `ab-test` measured on this model. It is used when no format or protocol is given. */
   profile?: Profile;
+  /** How to judge this model's calls, in place of what the profile says. */
+  judgement?: JudgementSettings;
+  /** Aids to switch off. */
+  without?: readonly Aid[];
   /** Reads only the asked protocol and repairs nothing. */
   strict?: boolean;
   rule?: Rule;
@@ -46,6 +59,7 @@ export interface Choice {
   chosen_by: "options" | "profile" | "native" | "haft" | "advisor";
   /** The same in words. */
   reason: string;
+  constraint: Constraint;
 }
 
 /** All that stays the same from one request to the next, so that the prompt's prefix does too. */
@@ -55,6 +69,9 @@ export interface TurnPlan {
   protocol: Protocol;
   system: string;
   contextWindow: number | undefined;
+  /** Undefined if no step of it is on. */
+  judgement: JudgementSettings | undefined;
+  asksLogprobs: boolean;
   warnings: string[];
 }
 
@@ -70,12 +87,18 @@ export async function planTurn(options: TurnOptions): Promise<TurnPlan> {
   // A mistyped id must fail before any request is made.
   if (options.format !== undefined && options.format !== "auto") getFormat(options.format);
   if (options.protocol !== undefined) getProtocol(options.protocol);
+  checkAids(options.without);
   const contextWindow = options.contextWindow ?? (await model.contextWindow({ signal }));
   const picked = await pick(options, contextWindow);
   const protocol = getProtocol(picked.protocol ?? getFormat(picked.format ?? "json_schema_openai").defaultProtocol);
   const prompt = { persona, trustLine, nullClause };
-  const plan = { options, protocol, contextWindow };
-  const choice = { protocol_id: protocol.id, chosen_by: picked.by, reason: picked.reason };
+  const judgement = judgementFor(options);
+  const wantsLogprobs =
+    !isNative(protocol) && tools.length > 0 && (judgement || !options.without?.includes("confidence"));
+  const asksLogprobs = Boolean(wantsLogprobs) && (await model.supports("logprobs", { signal }));
+  const plan = { options, protocol, contextWindow, judgement, asksLogprobs };
+  const constraint = await chooseConstraint(options, protocol);
+  const choice = { protocol_id: protocol.id, chosen_by: picked.by, reason: picked.reason, constraint };
   if (isNative(protocol) || tools.length === 0) {
     const system = tools.length === 0 ? "" : systemPrompt(prompt);
     return { ...plan, choice: { format_id: null, ...choice }, system, warnings: [] };
@@ -111,10 +134,19 @@ export function isNative(protocol: Protocol): boolean {
   return protocol.id === "native";
 }
 
-async function pick(
-  { model, tools, format, protocol, profile, signal }: TurnOptions,
-  contextTokens: number | undefined,
-): Promise<Picked> {
+/** Thresholds belong to one model, so one with no profile is not judged. */
+function judgementFor({ model, judgement, profile, strict, without = [] }: TurnOptions): JudgementSettings | undefined {
+  const settings =
+    judgement ?? (profile?.model === model.id ? profile.judgement : undefined) ?? shippedJudgement(model.id);
+  if (!settings || strict) return undefined;
+  const fit = without.includes("fit") ? null : settings.fit;
+  const optional = without.includes("optional") ? null : settings.optional;
+  const further = settings.further && !without.includes("further");
+  return fit || optional || further ? { fit, optional, further } : undefined;
+}
+
+async function pick(options: TurnOptions, contextTokens: number | undefined): Promise<Picked> {
+  const { model, tools, format, protocol, profile, signal } = options;
   const asked = protocol === undefined ? undefined : getProtocol(protocol);
   if (asked && isNative(asked)) return { format: undefined, protocol, by: "options", reason: "as asked" };
   if (format !== undefined && format !== "auto") return { format, protocol, by: "options", reason: "as asked" };
@@ -143,7 +175,9 @@ async function pick(
   const advised = remembered(tools, ["advice", model.id, asked?.id, contextTokens], () =>
     chooseFormat(model.id, tools, { protocol: asked?.id, contextTokens }),
   );
-  return { format: advised.format, protocol: protocol ?? advised.protocol, by: "advisor", reason: "from the advisor" };
+  const isOpen = protocol === undefined && format === undefined;
+  const written = isOpen && (await takesOnlySchema(options)) ? SCHEMA_PROTOCOL : (protocol ?? advised.protocol);
+  return { format: advised.format, protocol: written, by: "advisor", reason: "from the advisor" };
 }
 
 function checkProfile(profile: Profile, model: Model): void {

@@ -1,6 +1,17 @@
+import type { JudgementSettings } from "../advisor/index.js";
+
 /** Pairs that Haft has tried on real weights with its own prompts. They come before the study's advice. */
-const CHOICES = [{ models: /smollm2/i, format: "hermes_tools", protocol: "tool_call_tags" }];
+const CHOICES = [{ models: /smollm2/i, format: "brief_lines", protocol: "tool_call_list" }];
+
+/** What `npm run bench -- small-model-tuning` prints. */
+const JUDGEMENTS: { models: RegExp; settings: JudgementSettings }[] = [
+  { models: /smollm2\W1\.7b/i, settings: { fit: null, optional: null, further: false } },
+];
 
 export function shippedChoice(model: string): { format: string; protocol: string } | undefined {
   return CHOICES.find(({ models }) => models.test(model));
+}
+
+export function shippedJudgement(model: string): JudgementSettings | undefined {
+  return JUDGEMENTS.find(({ models }) => models.test(model))?.settings;
 }

@@ -1,4 +1,4 @@
-import { estimateTokens, formatCount, HaftError, stringifyJson } from "../base/index.js";
+import { estimateTokens, formatCount, HaftError, round, stringifyJson } from "../base/index.js";
 import {
   complete,
   detectTruncation,
@@ -7,6 +7,7 @@ import {
   type ModelReply,
   type ModelRequest,
   type Part,
+  type TokenLogprob,
   textOf,
   toMessage,
   type Usage,
@@ -21,7 +22,9 @@ import {
   type ReplyEvent,
 } from "../protocols/index.js";
 import type { Tool } from "../tools/index.js";
+import { constraintFields } from "./constraint.js";
 import { promptMessages } from "./conversation.js";
+import { type Likelihood, likelihoods } from "./judgement/likelihood.js";
 import { isNative, type TurnPlan } from "./plan.js";
 import { enforceChoice } from "./tool-choice.js";
 
@@ -36,6 +39,8 @@ export interface Turn {
   parsed: ParseResult;
   finish_reason: ModelReply["finish_reason"];
   usage: Usage | null;
+  /** Each token of the reply with its probability, if the plan asked for them. */
+  logprobs?: TokenLogprob[];
   latency_s: number;
   warnings: string[];
 }
@@ -90,6 +95,8 @@ function requestFor(plan: TurnPlan, conversation: readonly Message[], signal: Ab
     messages: promptMessages(plan, conversation),
     ...(sendsTools && { tools, toolChoice, parallelCalls }),
     ...sampling,
+    ...constraintFields(plan),
+    ...(plan.asksLogprobs && tools.length > 0 && { logprobs: 1 }),
     thinking,
     signal,
   };
@@ -107,17 +114,39 @@ function endingOf({ content, finish_reason }: ModelReply): ReplyEnding {
 }
 
 function toTurn(plan: TurnPlan, request: ModelRequest, reply: ModelReply, parsed: ParseResult, started: number): Turn {
-  const { content, finish_reason, usage } = reply;
+  const { content, finish_reason, usage, logprobs } = reply;
   const truncation = detectTruncation(request, usage, plan.contextWindow);
   const latency_s = Math.round(performance.now() - started) / 1000;
+  const likely = likelihoodsOf({ logprobs, parsed }, plan);
+  const calls = parsed.calls.map((call) => {
+    const logprob = likely.get(call.position)?.call;
+    return logprob === undefined ? call : { ...call, confidence: round(Math.exp(logprob), 4) };
+  });
   return {
     reply: textOf(content),
     content,
-    parsed: enforceChoice(parsed, plan.options),
+    parsed: enforceChoice({ ...parsed, calls }, plan.options),
+    ...(logprobs && { logprobs }),
     finish_reason,
     usage,
     latency_s,
     warnings: truncation ? [truncation.message] : [],
+  };
+}
+
+export function likelihoodsOf(
+  { logprobs, parsed }: Pick<Turn, "logprobs" | "parsed">,
+  plan: TurnPlan,
+): ReadonlyMap<number, Likelihood> {
+  return logprobs && parsed.calls.length > 0 ? likelihoods(logprobs, parseOptions(plan)) : new Map();
+}
+
+export function addUsage(one: Usage | null, other: Usage | null): Usage | null {
+  if (!one || !other) return one ?? other;
+  return {
+    prompt_tokens: one.prompt_tokens + other.prompt_tokens,
+    completion_tokens: one.completion_tokens + other.completion_tokens,
+    cached_tokens: one.cached_tokens + other.cached_tokens,
   };
 }
 

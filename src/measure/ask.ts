@@ -1,5 +1,5 @@
 import { type ErrorCode, errorMessage, HaftError, isHaftError } from "../base/index.js";
-import { planTurn, type Turn, type TurnPlan, takeTurn } from "../loop/index.js";
+import { AIDS, planTurn, type Turn, type TurnPlan, takeTurn } from "../loop/index.js";
 import { failureReason, isRemoteModel, type Model } from "../models/index.js";
 import { NATIVE } from "./arms.js";
 import { gradeReply } from "./grade.js";
@@ -33,6 +33,8 @@ export async function prepareAsking(plan: AbTestPlan, preparing: AbortSignal): P
   for (const arm of plan.arms) {
     const turn = await planTurn({
       ...common,
+      // An arm is what the model does unaided, as in the study.
+      without: AIDS,
       format: arm.arm === NATIVE ? undefined : arm.format_id,
       protocol: arm.protocol_id,
     });

@@ -29,6 +29,10 @@ export interface ParsedCall {
   position: number;
   /** The endpoint's id for a call that it parsed itself. */
   id?: string;
+  /** The probability that the model gave to this very call, where the turn could get one. */
+  confidence?: number;
+  /** The check of the turn that held back a call which was read well. It is not corrected or run. */
+  withheld_by?: "fit" | "further";
 }
 
 export interface ParseResult {

@@ -38,3 +38,4 @@ export {
 export { type RankFusionOptions, rankFusion } from "./rank-fusion.js";
 export type { Match, Query, RetrieveOptions, Retriever } from "./retriever.js";
 export { type FoundTools, type SearchToolOptions, searchTool } from "./search-tool.js";
+export { termsOf, wordsOf } from "./lexical/terms.js";

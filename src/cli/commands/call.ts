@@ -2,7 +2,15 @@ import { findProfile } from "../../advisor/node.js";
 import { stringifyJson, unknownIdError } from "../../base/index.js";
 import { STRICTNESSES } from "../../guard/index.js";
 import { findLock } from "../../guard/node.js";
-import { type CallOptions, type CallResult, type Execution, type StopReason, stream } from "../../loop/index.js";
+import {
+  AIDS,
+  type Aid,
+  type CallOptions,
+  type CallResult,
+  type Execution,
+  type StopReason,
+  stream,
+} from "../../loop/index.js";
 import type { Model } from "../../models/index.js";
 import { closeTools } from "../../sources/node.js";
 import { checkWritable, writeFileAtomic } from "../../system/node.js";
@@ -24,7 +32,9 @@ const callFlags = {
   ...modelFlags,
   format: { type: "string", value: "ID", help: "How the tools are shown, or auto to ask the advisor" },
   protocol: { type: "string", value: "ID", help: "How calls are written, or native" },
+  noPromptCache: { type: "boolean", help: "Keep no evaluated system prompt of the embedded model on disk" },
   noProfile: { type: "boolean", help: "Ignore what `ab-test --save` stored for this model" },
+  without: { type: "list", commas: true, value: "AID,...", help: `Switch off any of: ${AIDS.join(", ")}; or all` },
   strict: { type: "boolean", help: "Read only the asked protocol, and repair nothing" },
   rule: ruleFlag,
   undeclared: undeclaredFlag,
@@ -55,7 +65,7 @@ export const command = defineCommand({
   flags: callFlags,
   async run({ args, flags, io }) {
     if (flags.trace) await checkWritable(flags.trace);
-    const model = await openModel(flags, io);
+    const model = await openModel(flags, io, { storePrompts: !flags.noPromptCache });
     const loaded = await openTools(args.tools, flags, io, { execute: flags.execute });
     const release = containTools(io);
     const printer = flags.json ? undefined : new CallPrinter(io);
@@ -104,6 +114,9 @@ async function callOptions(
     tools: withConfirmation(tools, flags.confirm ?? []),
     messages: flags.system ? [{ role: "system", content: flags.system }] : [],
     profile: usesProfile ? (await findProfile(model.id))?.profile : undefined,
+    without: flags.without?.includes("all") ? AIDS : (flags.without as Aid[] | undefined),
+    // A dry run shows what would be called, and an answer would take longer than that.
+    answer: execute,
     lock: await findLock(),
     strict: flags.strict || undefined,
     toolTimeoutMs: flags.toolTimeout * 1000,

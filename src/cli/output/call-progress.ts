@@ -1,5 +1,6 @@
 import { estimateTokens, formatCount, plural, printable, stringifyJson, truncate } from "../../base/index.js";
 import type { CallEvent, CallResult, Execution } from "../../loop/index.js";
+import type { ParsedCall } from "../../protocols/index.js";
 import type { Io } from "../io.js";
 import { describeCall, oneLine } from "./calls.js";
 
@@ -35,7 +36,7 @@ export class CallPrinter {
       this.#line(io.style("dim", "(the text above is withdrawn)"));
     } else if (event.type === "call") {
       this.#announced.push(event.call.name);
-      this.#line(`${this.#label()}${describeCall(event.call, io).replaceAll("\n", "\n        ")}`);
+      this.#printCall(event.call);
     } else if (event.type === "tool_result") {
       const { name } = event.execution;
       // The line needs the call's name unless it follows that call's own line.
@@ -44,12 +45,19 @@ export class CallPrinter {
       this.#line(`${label}${isAlone || name === "" ? "" : `${oneLine(name)}  `}${this.#outcome(event.execution)}`);
     } else if (event.type === "step_end") {
       this.#endProse();
+      const { rejected, calls, no_call_declared, text } = event.step.parsed;
+      for (const call of rejected.filter(({ withheld_by }) => withheld_by)) this.#printCall(call);
+      if (no_call_declared && calls.length === 0 && text.trim() === "") this.#line(`${this.#label()}no call`);
     } else if (event.type === "warning") {
       this.#endProse();
       io.warn(event.message);
     } else if (event.type === "done" && event.result.steps.length > 0) {
       this.#line(io.style("dim", summary(event.result)));
     }
+  }
+
+  #printCall(call: ParsedCall): void {
+    this.#line(`${this.#label()}${describeCall(call, this.#io).replaceAll("\n", "\n        ")}`);
   }
 
   #label(): string {

@@ -82,7 +82,7 @@ export const jsonProtocols: Protocol[] = [
   defineProtocol({
     id: "tool_call_list",
     summary: "A JSON array of calls between <tool_call> tags",
-    instruction: `Reply with a JSON array between tags, holding one object for each call:\n<tool_call>[${SHAPE}]</tool_call>\nIf there is nothing to call, leave the array empty.`,
+    instruction: `Write the calls as a JSON array between tags:\n<tool_call>[{"name": "tool_name", "arguments": {"parameter": "value"}}]</tool_call>\nIf no tool can do what is asked, leave the array empty: <tool_call>[]</tool_call>`,
     syntaxes: [toolCallTag],
     writeCall,
     join: (calls) => `<tool_call>${asArray(calls)}</tool_call>`,

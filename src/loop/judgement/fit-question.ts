@@ -1,0 +1,40 @@
+import { truncate } from "../../base/index.js";
+import { complete, type Model, toMessage, type Usage } from "../../models/index.js";
+import type { Tool } from "../../tools/index.js";
+
+const LONGEST_DESCRIPTION = 400;
+const LONGEST_REQUEST = 1200;
+/** Stands for an answer that is not among the likeliest tokens. */
+const UNSEEN = 1e-6;
+
+const INSTRUCTIONS = "Answer yes or no.";
+
+/**
+ * The log-odds of yes against no, when the model is asked whether the tool does what the request asks. A small model
+ * says yes to nearly anything, but less surely when the answer is no. Undefined if the endpoint gives no probabilities.
+ */
+export async function askWhetherItFits(
+  model: Model,
+  tool: Tool,
+  request: string,
+  signal: AbortSignal | undefined,
+): Promise<{ fits: number | undefined; usage: Usage | null }> {
+  const line = (text: string, longest: number): string => truncate(text.replace(/\s+/g, " ").trim(), longest);
+  const question = [
+    `Function: ${tool.name}. ${line(tool.description, LONGEST_DESCRIPTION)}`,
+    `Request: ${line(request, LONGEST_REQUEST)}`,
+    "Does this function do what the request asks?",
+  ].join("\n");
+  const messages = [
+    toMessage({ role: "system", content: INSTRUCTIONS }),
+    toMessage({ role: "user", content: question }),
+  ];
+  const asked = { messages, maxTokens: 1, temperature: 0, logprobs: 20, thinking: false, signal };
+  const { logprobs, usage } = await complete(model, asked);
+  const chanceOf = (word: string): number =>
+    (logprobs?.[0]?.top ?? [])
+      .filter(({ token }) => token.trim().toLowerCase() === word)
+      .reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
+  const [yes, no] = [chanceOf("yes"), chanceOf("no")];
+  return { fits: yes + no === 0 ? undefined : Math.log((yes + UNSEEN) / (no + UNSEEN)), usage };
+}
