@@ -11,13 +11,23 @@ import { commandGroups } from "./registry.js";
 export async function run(argv: readonly string[], terminal: Terminal): Promise<number> {
   const io = createIo(terminal);
   try {
-    return await dispatch(argv[0] === "--debug" ? argv.slice(1) : argv, io);
+    return await dispatch(commandFirst(argv), io);
   } catch (error) {
     if (exitCodeOf(error) === EXIT.interrupted) io.note("interrupted");
     else if (argv.includes("--debug") || isSwitchedOn("DEBUG", io.env)) io.note(inspect(error));
     else io.note(`error: ${describeError(error)}${isHaftError(error) ? "" : " (run with --debug to see where)"}`);
     return exitCodeOf(error);
   }
+}
+
+/** tool-agents takes these flags before the command, where the commands here take them after. */
+function commandFirst(argv: readonly string[]): readonly string[] {
+  let at = 0;
+  while (/^--(debug$|traceback$|(workspace|env-file)(=|$))/.test(argv[at] ?? ""))
+    at += /^--(workspace|env-file)$/.test(argv[at] ?? "") ? 2 : 1;
+  const [leading, rest] = [argv.slice(0, at), argv.slice(at)];
+  const end = rest.findIndex((word) => word.startsWith("-"));
+  return rest.length === 0 ? rest : rest.toSpliced(end < 0 ? rest.length : Math.max(1, end), 0, ...leading);
 }
 
 async function dispatch(argv: readonly string[], io: Io): Promise<number> {
