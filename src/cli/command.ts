@@ -56,7 +56,8 @@ export function exitCodeOf(error: unknown): number {
 
 export function exitCodeFor(code: ErrorCode): number {
   if (code === "usage") return EXIT.usage;
-  return code.startsWith("endpoint_") || code === "download_failed" ? EXIT.endpoint : EXIT.input;
+  const isOutside = code.startsWith("endpoint_") || code === "download_failed" || code === "queue_unavailable";
+  return isOutside ? EXIT.endpoint : EXIT.input;
 }
 
 export interface Outcome {
