@@ -20,7 +20,9 @@ export function getKey<T>(source: Readonly<Record<string, T>>, key: string): T |
 }
 
 export function mapValues<T, U>(source: Record<string, T>, map: (value: T, key: string) => U): Record<string, U> {
-  return Object.fromEntries(Object.entries(source).map(([key, value]) => [key, map(value, key)]));
+  const mapped: Record<string, U> = {};
+  for (const key of Object.keys(source)) setKey(mapped, key, map(source[key] as T, key));
+  return mapped;
 }
 
 /** The value of a JSON number literal. */

@@ -1,5 +1,5 @@
 import { formatCount, plural } from "../base/index.js";
-import { argumentsView, foldName, NameTable, type Tool } from "../tools/index.js";
+import { argumentsView, foldName, NameTable, type Tool, type TypeView } from "../tools/index.js";
 import type { Format } from "./format.js";
 import { type Row, rows } from "./shared/fields.js";
 
@@ -11,9 +11,13 @@ export interface HiddenField {
 }
 
 const MOST_LISTED = 3;
+/** In a longer text, searching for each name is slower than listing its words. */
+const SHORT_TEXT = 50_000;
 
 /** The fields that a format leaves out by design, and any other whose name is nowhere in its text. */
 export function hiddenFields(tools: readonly Tool[], format: Format, text: string): HiddenField[] {
+  if (!format.hides && text.length < SHORT_TEXT && tools.every((tool) => showsAll(argumentsView(tool), text)))
+    return [];
   const mentions = mentionsIn(text);
   const isHidden = ({ name, depth }: Row): boolean =>
     format.hides === "arguments" || (format.hides === "nested" && depth > 0) || !mentions(name);
@@ -22,6 +26,25 @@ export function hiddenFields(tools: readonly Tool[], format: Format, text: strin
       .filter((row) => row.type.kind !== "never" && isHidden(row))
       .map(({ path, required }) => ({ tool: tool.name, path, required })),
   );
+}
+
+/** The usual case, which is quick to see: every name stands in the text as a word, just as it was declared. */
+function showsAll(type: TypeView, text: string): boolean {
+  const shows = (inner: TypeView): boolean => showsAll(inner, text);
+  if (type.kind === "array") return type.prefix.every(shows) && shows(type.items);
+  if (type.kind === "union") return type.options.every(shows);
+  if (type.kind !== "object") return true;
+  return (
+    type.fields.every((field) => hasWord(text, field.name) && shows(field.type)) && (!type.rest || shows(type.rest))
+  );
+}
+
+function hasWord(text: string, name: string): boolean {
+  if (!/^[\w-]+$/.test(name)) return false;
+  for (let at = text.indexOf(name); at !== -1; at = text.indexOf(name, at + name.length)) {
+    if (!/[\w\u0080-\uffff-]/.test(text.charAt(at - 1) + text.charAt(at + name.length))) return true;
+  }
+  return false;
 }
 
 function mentionsIn(text: string): (name: string) => boolean {

@@ -6,9 +6,11 @@ import type { Kept } from "./tool-view.js";
 const words = (list: string): string[] => list.split(/\s+/);
 
 /** Every keyword that can change what a schema accepts, limits aside. */
-const STRUCTURE = words(`type enum const properties required additionalProperties patternProperties propertyNames
+const STRUCTURE = new Set(
+  words(`type enum const properties required additionalProperties patternProperties propertyNames
   unevaluatedProperties dependentRequired dependentSchemas dependencies items prefixItems additionalItems contains
-  unevaluatedItems allOf anyOf oneOf not if then else $ref $defs definitions $id $anchor $dynamicRef $dynamicAnchor`);
+  unevaluatedItems allOf anyOf oneOf not if then else $ref $defs definitions $id $anchor $dynamicRef $dynamicAnchor`),
+);
 
 const OPTIONAL_KEYWORDS = {
   descriptions: words("description examples deprecated"),
@@ -16,6 +18,10 @@ const OPTIONAL_KEYWORDS = {
   constraints: words(`minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern format
     minItems maxItems uniqueItems minContains maxContains minProperties maxProperties contentEncoding contentMediaType`),
 };
+
+const OPTION_OF = new Map(
+  Object.entries(OPTIONAL_KEYWORDS).flatMap(([option, names]) => names.map((name) => [name, option as keyof Kept])),
+);
 
 /**
  * The JSON Schema that a format prints. It is the tool's own wherever it can be, less titles and vendor keywords,
@@ -27,12 +33,16 @@ export function shownSchema(given: JsonObject, view: TypeView, kept: Kept, renam
 
 /** Undefined when a reference points at something that was trimmed away. */
 function trimmed(given: JsonObject, kept: Kept): JsonObject | undefined {
-  const optional = Object.entries(OPTIONAL_KEYWORDS).filter(([option]) => kept[option as keyof Kept]);
-  const keywords = new Set([...STRUCTURE, ...optional.flatMap(([, names]) => names)]);
+  const isKept = (keyword: string): boolean => {
+    const option = OPTION_OF.get(keyword);
+    return option === undefined ? STRUCTURE.has(keyword) : kept[option];
+  };
   const references: string[] = [];
   const schema = mapSchemas(standardize(given).schema, (part) => {
     if (typeof part.$ref === "string") references.push(part.$ref);
-    return Object.fromEntries(Object.entries(part).filter(([key, value]) => keywords.has(key) && !isEmpty(key, value)));
+    const shown: JsonObject = {};
+    for (const [key, value] of Object.entries(part)) if (isKept(key) && !isEmpty(key, value)) shown[key] = value;
+    return shown;
   });
   return references.every((reference) => resolveReference(schema, reference) !== undefined) ? schema : undefined;
 }

@@ -72,6 +72,7 @@ function argumentRules(whole: TypeView): string[] {
     rules.push(`Also takes arguments of any other name, of type ${spell(whole.rest, SIGNATURE)}.`);
   }
   const objects = alternatives(whole).filter((type) => type.kind === "object");
+  if (objects.length < 2) return rules;
   const sets = new Set(objects.map((object) => `{${object.fields.map(briefly).join(", ")}}`));
   if (sets.size > 1) rules.push(`Give one of these sets of arguments: ${[...sets].join(" or ")}.`);
   return rules;
@@ -108,19 +109,16 @@ class TypeCopier {
   }
 
   copy(type: TypeView, show?: ShowName): TypeView {
-    const { name, description, default: fallback, examples, constraints, ...shape } = type;
     const before = this.#references.length;
-    const parts = this.#parts(type, show);
+    // Spreading objects of many shapes is several times slower.
+    const copy = Object.assign({}, type, this.#parts(type, show));
     const reference = this.#references.slice(before).find((inner) => refersTo(inner, type));
-    return {
-      ...shape,
-      ...parts,
-      constraints: this.#kept.constraints ? constraints : {},
-      ...(reference && { name: pascalCase(reference.name) }),
-      ...(this.#kept.descriptions && { description, examples }),
-      // A null default only says that the argument may be left out.
-      ...(this.#kept.defaults && fallback !== null && { default: fallback }),
-    } as TypeView;
+    if (reference || copy.name !== undefined) copy.name = reference && pascalCase(reference.name);
+    if (!this.#kept.constraints) copy.constraints = {};
+    if (!this.#kept.descriptions) Object.assign(copy, { description: undefined, examples: undefined });
+    // A null default only says that the argument may be left out.
+    if (!this.#kept.defaults || copy.default === null) copy.default = undefined;
+    return copy;
   }
 
   #parts(type: TypeView, show?: ShowName): object {

@@ -1,5 +1,5 @@
 import type { Model } from "./model.js";
-import { isRemoteModel } from "./remote.js";
+import { canForward, isRemoteModel } from "./remote.js";
 
 /** The same model, with its requests going through `stream`. A remote one stays remote. */
 export function withStream(model: Model, stream: Model["stream"]): Model {
@@ -10,6 +10,7 @@ export function withStream(model: Model, stream: Model["stream"]): Model {
   };
   return {
     ...remote,
+    ...(canForward(model) && { api: model.api, forward: model.forward.bind(model) }),
     id: model.id,
     supports: (capability, options) => model.supports(capability, options),
     contextWindow: (options) => model.contextWindow(options),

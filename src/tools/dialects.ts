@@ -35,17 +35,52 @@ export function standardize(given: JsonObject): StandardizedSchema {
   let result = cache.get(given);
   if (!result) {
     const warnings: string[] = [];
-    const schema = mapSchemas(given, (original, pointer) => {
+    const translate = (original: JsonObject, pointer: string): JsonObject => {
       const copy = respelled(original);
       translateType(copy, (name) => warnings.push(`unknown type ${name} at ${pointer} is read as any value`));
       translateBounds(copy);
       translateRequired(copy);
       return translateNullable(copy);
-    });
-    result = { schema, warnings };
+    };
+    result = { schema: isStandard(given) ? given : mapSchemas(given, translate), warnings };
     cache.set(given, result);
   }
   return result;
+}
+
+const STANDARD_TYPES = new Set<unknown>(["string", "integer", "number", "boolean", "array", "object", "null"]);
+/** Keywords that hold no schema, and that `standardize` leaves alone unless they are null. */
+const INERT = new Set(["description", "title", "format", "pattern", "examples", "uniqueItems", "$schema"]);
+
+/** True only for a schema that `standardize` would not change. Most are such, and looking is quicker than copying. */
+function isStandard(schema: Json | undefined): boolean {
+  if (!isObject(schema)) return typeof schema === "boolean";
+  for (const keyword in schema) {
+    const value = schema[keyword];
+    switch (keyword) {
+      case "type":
+        if (STANDARD_TYPES.has(value)) continue;
+        return false;
+      case "default":
+      case "const":
+        continue;
+      case "required":
+      case "enum":
+        if (Array.isArray(value) && schema.type !== "array") continue;
+        return false;
+      case "items":
+      case "additionalProperties":
+        if (isStandard(value)) continue;
+        return false;
+      case "properties":
+      case "anyOf":
+        if (typeof value === "object" && value !== null && Object.values(value).every(isStandard)) continue;
+        return false;
+      default:
+        if (INERT.has(keyword) ? value === null : typeof value !== "number" || !NUMERIC.includes(keyword)) return false;
+    }
+  }
+  return true;
 }
 
 /** A copy with JSON Schema's own keywords, and without those that an SDK's dump left null. */

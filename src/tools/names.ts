@@ -82,6 +82,7 @@ export class NameTable {
 }
 
 function asciiWords(name: string): string[] {
+  if (/^[a-z][a-z\d]*(_[a-z\d]+)*$/.test(name)) return name.split("_");
   const words = nameWords(name)
     .map((word) =>
       word

@@ -127,9 +127,11 @@ class ViewBuilder {
     for (const branches of [schema.anyOf, schema.oneOf]) {
       if (Array.isArray(branches)) parts.push(this.#union(branches, parts[0] as TypeView));
     }
-    parts.push(this.#conditionalFields(schema));
+    if (schema.then ?? schema.else ?? schema.dependentSchemas ?? schema.dependencies) {
+      parts.push(this.#conditionalFields(schema));
+    }
     this.#open.delete(schema);
-    return { ...parts.reduce(intersect), ...annotations(schema) };
+    return annotated(parts.reduce(intersect), schema);
   }
 
   #union(branches: readonly Json[], own: TypeView): TypeView {
@@ -171,12 +173,13 @@ class ViewBuilder {
   }
 
   #ofType(type: string, schema: JsonObject): TypeView {
-    const common = { nullable: false, constraints: constraintsOf(schema, type) };
+    const constraints = constraintsOf(schema, type);
     switch (type) {
       case "object":
         return {
           kind: "object",
-          ...common,
+          nullable: false,
+          constraints,
           fields: this.#fields(schema),
           ...this.#rest(schema),
           ...this.#keys(schema),
@@ -185,17 +188,17 @@ class ViewBuilder {
         const tuple = Array.isArray(schema.items) ? schema.items : schema.prefixItems;
         const prefix = Array.isArray(tuple) ? tuple.map((item) => this.#build(item)) : [];
         const items = this.#build(Array.isArray(schema.items) ? schema.additionalItems : schema.items);
-        return { kind: "array", ...common, prefix, items };
+        return { kind: "array", nullable: false, constraints, prefix, items };
       }
       case "string":
       case "integer":
       case "number":
       case "boolean":
-        return { kind: type, ...common };
+        return { kind: type, nullable: false, constraints };
       case "null":
         return NULL;
       default:
-        return Object.keys(common.constraints).length > 0 ? { kind: "any", ...common } : ANY;
+        return Object.keys(constraints).length > 0 ? { kind: "any", nullable: false, constraints } : ANY;
     }
   }
 
@@ -238,19 +241,25 @@ function impliedType(schema: JsonObject): string {
 }
 
 function constraintsOf(schema: JsonObject, type: string): Constraints {
-  const present = (getKey(CONSTRAINTS, type) ?? []).filter((keyword) => {
-    const kind = typeof schema[keyword];
-    if (keyword === "pattern" || keyword === "format") return kind === "string";
-    return keyword === "uniqueItems" ? schema[keyword] === true : kind === "number" || kind === "bigint";
-  });
-  return Object.fromEntries(present.map((keyword) => [keyword, schema[keyword]]));
+  const constraints: JsonObject = {};
+  for (const keyword of getKey(CONSTRAINTS, type) ?? []) {
+    const value = schema[keyword];
+    if (value !== undefined && isBound(keyword, value)) constraints[keyword] = value;
+  }
+  return constraints;
 }
 
-function annotations(schema: JsonObject): Pick<TypeView, "description" | "default" | "examples"> {
-  const examples = Array.isArray(schema.examples) ? schema.examples : schema.example !== undefined && [schema.example];
-  return {
-    ...(typeof schema.description === "string" && schema.description !== "" && { description: schema.description }),
-    ...(schema.default !== undefined && { default: schema.default }),
-    ...(examples && { examples }),
-  };
+function isBound(keyword: string, value: Json): boolean {
+  if (keyword === "pattern" || keyword === "format") return typeof value === "string";
+  return keyword === "uniqueItems" ? value === true : typeof value === "number" || typeof value === "bigint";
+}
+
+function annotated(bare: TypeView, schema: JsonObject): TypeView {
+  // Spreading objects of many shapes is several times slower.
+  const view = Object.assign({}, bare);
+  if (typeof schema.description === "string" && schema.description !== "") view.description = schema.description;
+  if (schema.default !== undefined) view.default = schema.default;
+  if (Array.isArray(schema.examples)) view.examples = schema.examples;
+  else if (schema.example !== undefined) view.examples = [schema.example];
+  return view;
 }

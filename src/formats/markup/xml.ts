@@ -24,16 +24,14 @@ function parameter({ name, type, required }: Field): string {
 }
 
 function typed(tag: string, type: TypeView, attributes: Attributes = { type: typeName(type) }): string {
-  const id = type.kind === "ref" ? undefined : type.name;
-  return element(
-    tag,
-    { ...attributes, id, nullable: type.nullable || undefined, ...Object.fromEntries(limitEntries(type)) },
-    [
-      textElement("description", type.description),
-      ...contents(type),
-      type.default !== undefined && textElement("default", word(type.default)),
-    ],
-  );
+  attributes.id = type.kind === "ref" ? undefined : type.name;
+  attributes.nullable = type.nullable || undefined;
+  for (const [limit, value] of limitEntries(type)) attributes[limit] = value;
+  return element(tag, attributes, [
+    textElement("description", type.description),
+    ...contents(type),
+    type.default !== undefined && textElement("default", word(type.default)),
+  ]);
 }
 
 function typeName(type: TypeView): string {

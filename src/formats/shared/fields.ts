@@ -18,6 +18,7 @@ export function rows(fields: readonly Field[], prefix = "", depth = 0): Row[] {
 
 /** The fields inside a type, through arrays, maps and unions. */
 export function nestedRows(type: TypeView, path: string, depth = 1): Row[] {
+  if (type.kind !== "object" && type.kind !== "array" && type.kind !== "union") return [];
   const byPath = new Map<string, ObjectView[]>();
   for (const [at, object] of objectsIn(type, path)) byPath.set(at, [...(byPath.get(at) ?? []), object]);
   return [...byPath].flatMap(([at, objects]) => rows(mergeObjects(objects).fields, `${at}.`, depth));

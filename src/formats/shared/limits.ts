@@ -24,11 +24,13 @@ const ALL_LIMITS = Object.keys(WORDING) as Limit[];
 
 /** A type's own limits, in a fixed order. Zod bounds every integer by the safe range, which tells a model nothing. */
 export function limitEntries({ constraints }: TypeView): [Limit, string | number | bigint | boolean][] {
-  return ALL_LIMITS.flatMap((limit) => {
+  const entries: [Limit, string | number | bigint | boolean][] = [];
+  for (const limit of Object.keys(constraints) as Limit[]) {
     const value = constraints[limit];
     const isNoise = typeof value === "number" && Math.abs(value) === Number.MAX_SAFE_INTEGER;
-    return value === undefined || isNoise ? [] : [[limit, value]];
-  });
+    if (value !== undefined && !isNoise) entries.push([limit, value]);
+  }
+  return entries.length < 2 ? entries : entries.sort(([a], [b]) => ALL_LIMITS.indexOf(a) - ALL_LIMITS.indexOf(b));
 }
 
 /** A type's limits in words, with those of its items and options. `except` are own limits that are shown elsewhere. */

@@ -3,9 +3,17 @@ import { type Json, type JsonObject, printable, stringifyJson } from "../../base
 /** A part of some text that may be left out. */
 export type Part = string | false | undefined;
 
+const PLAIN = /^[\n -~]*$/;
+
 /** The parts that are present, with `separator` between them. */
 export function join(separator: string, ...parts: (Part | readonly Part[])[]): string {
-  return parts.flat().filter(Boolean).join(separator);
+  // Every format spends much of its time here, and `flat` is slow.
+  let joined = "";
+  for (const part of parts) {
+    const text = typeof part === "object" ? part.filter(Boolean).join(separator) : part;
+    if (text) joined = joined === "" ? text : joined + separator + text;
+  }
+  return joined;
 }
 
 export function lines(...parts: (Part | readonly Part[])[]): string {
@@ -38,11 +46,13 @@ export function each<T>(renderOne: (tool: T) => string, separator = "\n\n"): (to
 
 /** Text with one kind of line break, and with escapes for the characters that no notation can hold. */
 export function visible(text: string): string {
+  if (PLAIN.test(text)) return text;
   return escapeInvisible(text.replace(/\r\n?|[\u0085\u2028\u2029]/g, "\n"));
 }
 
 /** Escapes control characters, other than tabs and line feeds, and whatever else is no text. */
 export function escapeInvisible(text: string): string {
+  if (PLAIN.test(text)) return text;
   return printable(text).replace(
     /[\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu,
     (char) => `\\u${char.charCodeAt(0).toString(16)}`,
@@ -55,6 +65,7 @@ export function oneLine(text = ""): string {
 
 /** The lines of `text` that are not blank, trimmed. */
 export function textLines(text = ""): string[] {
+  if (/^[!-~]([ -~]*[!-~])?$/.test(text)) return [text];
   return visible(text)
     .split("\n")
     .map((line) => line.trim())

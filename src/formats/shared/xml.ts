@@ -12,18 +12,25 @@ const ENTITIES: Record<string, string> = {
   "\t": "&#9;",
 };
 
+/** Printable ASCII, but for the quote, the ampersand and the angle brackets. */
+const NEEDS_NO_ESCAPE = /^[ !#-%'-;=?-~]*$/;
+
 export function escapeXml(text: string, special = /[&<>]/g): string {
-  return visible(text).replace(special, (char) => ENTITIES[char] ?? char);
+  return NEEDS_NO_ESCAPE.test(text) ? text : visible(text).replace(special, (char) => ENTITIES[char] ?? char);
 }
 
 export function openTag(tag: string, attributes: Attributes): string {
-  const present = Object.entries(attributes).filter(([, value]) => value !== undefined && value !== "");
-  return `<${tag}${present.map(([name, value]) => ` ${name}="${escapeXml(String(value), /[&<>"\n\t]/g)}"`).join("")}`;
+  let text = `<${tag}`;
+  for (const name in attributes) {
+    const value = attributes[name];
+    if (value !== undefined && value !== "") text += ` ${name}="${escapeXml(String(value), /[&<>"\n\t]/g)}"`;
+  }
+  return text;
 }
 
 export function element(tag: string, attributes: Attributes, children: readonly Part[] = []): string {
   // Only lines that start with a tag are indented, so that text keeps its own layout.
-  const body = lines(children).replace(/^ *</gm, "  $&");
+  const body = lines(children).replace(/^(?= *<)/gm, "  ");
   return body ? `${openTag(tag, attributes)}>\n${body}\n</${tag}>` : `${openTag(tag, attributes)}/>`;
 }
 
