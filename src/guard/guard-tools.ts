@@ -32,6 +32,12 @@ export interface GuardResult {
 
 /** Scans tools for hidden instructions and, if asked, cleans them. */
 export function guardTools(tools: readonly Tool[], options: GuardOptions = {}): GuardResult {
+  const { facts, ...result } = applyGuard(tools, options);
+  return { ...result, report: buildReport(facts, result.tools) };
+}
+
+/** `guardTools` without the rest of its report, which loads the study's figures and converts every tool. */
+export function applyGuard(tools: readonly Tool[], options: GuardOptions) {
   const { strictness = "standard", action = "report", stripAt = "high", scope = "flagged", lock } = options;
   if (!GUARD_ACTIONS.includes(action)) throw unknownIdError("action", action, GUARD_ACTIONS);
   if (!SEVERITIES.includes(stripAt)) throw unknownIdError("severity", stripAt, SEVERITIES);
@@ -74,9 +80,8 @@ export function guardTools(tools: readonly Tool[], options: GuardOptions = {}): 
     kept: results.flatMap(({ remaining }) => remaining.flatMap(keptFindings)),
     strip_at: action === "strip" ? stripAt : null,
   };
-  const report = buildReport(facts, cleanedTools);
   const scanned = results.map(({ name, fields, edits }) => ({ name, fields, edits }));
-  return { tools: cleanedTools, servers: ofServers.map(({ value }) => value), report, scanned };
+  return { tools: cleanedTools, servers: ofServers.map(({ value }) => value), facts, scanned };
 }
 
 /** What is removed before a model is shown a tool: high findings, and when `strict` medium ones too. */

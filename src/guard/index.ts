@@ -1,4 +1,4 @@
-export { cleanTools, type GuardOptions, type GuardResult, guardTools, stripFloor } from "./guard-tools.js";
+export { applyGuard, cleanTools, type GuardOptions, type GuardResult, guardTools, stripFloor } from "./guard-tools.js";
 export { escapeInvisible, showInvisible } from "./hidden-text.js";
 export {
   acceptFindings,

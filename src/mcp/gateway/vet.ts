@@ -1,9 +1,9 @@
 import { isObject, type JsonObject, plural, truncate } from "../../base/index.js";
 import {
+  applyGuard,
   atLeast,
   compareWithLock,
   type GuardResult,
-  guardTools,
   instructionsOwner,
   type Strictness,
   stripFloor,
@@ -92,8 +92,8 @@ function clean(server: string, tools: readonly Tool[], servers: GuardResult["ser
   );
   const stripAt = stripFloor(strictness);
   const accepting = lock && accepted && { ...lock, accepted };
-  const result = guardTools(tools, { strictness, action: "strip", stripAt, servers, lock: accepting });
-  const { removed, kept } = result.report;
+  const result = applyGuard(tools, { strictness, action: "strip", stripAt, servers, lock: accepting });
+  const { removed, kept } = result.facts;
   if (removed.length > 0) {
     const names = truncate([...new Set(removed.map(({ tool }) => tool))].join(", "), 200);
     warn(`MCP server "${server}": the guard removed ${plural(removed.length, "passage")} from ${names}`);
