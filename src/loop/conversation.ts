@@ -1,9 +1,8 @@
-import { isHaftError, isObject, tryParseJson } from "../base/index.js";
-import { type Message, type Part, type ToolCallPart, type ToolResultPart, textOf } from "../models/index.js";
-import { getProtocol } from "../protocols/index.js";
-import type { ToolCall } from "../tools/index.js";
+import { tryParseJson } from "../base/index.js";
+import { type Message, type Part, type ToolResultPart, textOf } from "../models/index.js";
 import { isNative, type TurnPlan } from "./plan.js";
 import { ONE_AT_A_TIME, withChoice } from "./tool-choice.js";
+import { writtenCalls } from "./written-calls.js";
 
 const RESULTS_HEADING = "Tool results:";
 // A small model repeats its call when handed a bare result, and also when this sentence mentions tools.
@@ -60,21 +59,10 @@ function rewrite(plan: TurnPlan, message: Message, before: Message | undefined):
 }
 
 function withCallsAsText({ protocol, options }: TurnPlan, message: Message): Message {
-  const calls = message.content.filter((part) => part.type === "tool_call").map(toToolCall);
-  let written = "";
-  try {
-    if (calls.length > 0) written = protocol.write(calls, options.tools);
-  } catch (error) {
-    if (!isHaftError(error)) throw error;
-    written = getProtocol("json_object").write(calls);
-  }
+  const calls = message.content.filter((part) => part.type === "tool_call");
+  const written = calls.length > 0 ? writtenCalls(calls, protocol, options.tools) : "";
   const text = [textOf(message.content).trim(), written].filter(Boolean).join("\n");
   return { role: "assistant", content: [{ type: "text", text }] };
-}
-
-function toToolCall({ name, arguments_json }: ToolCallPart): ToolCall {
-  const parsed = tryParseJson(arguments_json);
-  return { name, arguments: isObject(parsed) ? parsed : {} };
 }
 
 function resultsAsParts(results: readonly ToolResultPart[], { briefAnswer = true }: TurnPlan["options"]): Part[] {

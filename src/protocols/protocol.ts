@@ -48,7 +48,9 @@ export function defineProtocol({
   ...definition
 }: ProtocolDefinition): Protocol {
   const write = (calls: readonly ToolCall[], tools: readonly Tool[] = []): string => {
-    const index = ToolIndex.of([...tools, ...impliedTools(calls, tools)]);
+    const implied = impliedTools(calls, tools);
+    // The index of a list is kept, so the list is not copied without need.
+    const index = ToolIndex.of(implied.length === 0 ? tools : [...tools, ...implied]);
     const text = join(calls.map((call) => writeCall(call, contextOf(call, index))));
     // Reading it back is the one check that holds for every protocol and every value.
     const drafts = readDrafts(text, definition.syntaxes, index);
