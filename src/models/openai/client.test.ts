@@ -134,6 +134,21 @@ describe("the request", () => {
     });
   });
 
+  test.each(["The capital is Paris", " is Paris"])("has a prefill once when llama-server sends %j", async (sent) => {
+    const { ask, chats } = await open([sent], { kind: "llama_server" }, { streamText: false });
+    expect(textOf((await ask({ prefill: "The capital" })).content)).toBe("The capital is Paris");
+    expect(chats[0]).toMatchObject({ add_generation_prompt: false, chat_template_kwargs: { enable_thinking: false } });
+    await expect(ask({ prefill: "The", grammar: "G" })).rejects.toThrow("a prefill together with a grammar");
+  });
+
+  test("a schema that is too much for strict mode is sent again without it", async () => {
+    const jsonSchema = { type: "object", properties: {}, additionalProperties: false };
+    const refusal = openaiError(400, "Invalid schema for response_format 'reply': too deep");
+    const { ask, chats } = await open([refusal, "{}"], { kind: "openai" });
+    await ask({ jsonSchema });
+    expect(chats.map((chat) => chat.response_format.json_schema.strict)).toEqual([true, false]);
+  });
+
   test("holds results, their images, and calls that the server can read again", async () => {
     const { ask, chats } = await open(["Hi"], { kind: "openai" });
     const call = { type: "tool_call", id: "c", name: "fs.read", arguments_json: "{oops" };

@@ -27,6 +27,7 @@ import {
   kindOfListing,
   listedWindow,
   type ServerKind,
+  takesPrefill,
 } from "./servers.js";
 import { writeRequest } from "./write-request.js";
 
@@ -113,7 +114,7 @@ class OpenAiCompatibleModel implements ForwardingModel {
       case "grammar":
         return kind === "vllm" || kind === "llama_server";
       case "prefill":
-        return kind === "vllm";
+        return takesPrefill(kind);
     }
   }
 

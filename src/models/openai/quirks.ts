@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../../base/index.js";
-import { asCount, asObjects, type Quirk, refuses, without } from "../remote.js";
+import { asCount, asObject, asObjects, type Quirk, refuses, without } from "../remote.js";
 
 /** The most alternatives that OpenAI's smaller models report. */
 const FEW_LOGPROBS = 5;
@@ -25,6 +25,10 @@ function foldSystemMessage(body: JsonObject): void {
   const first = rest[0]?.role === "user" ? rest.shift()?.content : "";
   const content: Json = Array.isArray(first) ? [{ type: "text", text }, ...first] : `${text}\n\n${first}`;
   body.messages = [{ role: "user", content }, ...rest];
+}
+
+function replySchema(body: JsonObject): JsonObject {
+  return asObject(asObject(body.response_format).json_schema);
 }
 
 /** The first that explains a refusal is tried, so the more particular come first. */
@@ -71,6 +75,14 @@ export const QUIRKS: readonly Quirk[] = [
     explains: (complaint, body) => (asCount(body.top_logprobs) ?? 0) > FEW_LOGPROBS && /logprobs/.test(complaint),
     mend(body) {
       if (typeof body.top_logprobs === "number") body.top_logprobs = Math.min(body.top_logprobs, FEW_LOGPROBS);
+    },
+  },
+  {
+    // Strict mode also limits a schema's size and depth. Without it, the schema still guides the model.
+    explains: (complaint, body) => replySchema(body).strict === true && /invalid schema/i.test(complaint),
+    mend(body) {
+      const schema = replySchema(body);
+      if (schema.strict) body.response_format = { type: "json_schema", json_schema: { ...schema, strict: false } };
     },
   },
   without("tool_choice"),

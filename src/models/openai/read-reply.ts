@@ -57,6 +57,7 @@ class Reply {
   #usage: Usage | null = null;
   #refused = false;
   #answered = false;
+  #wroteText = false;
 
   constructor(context: ReplyContext) {
     this.#context = context;
@@ -67,7 +68,7 @@ class Reply {
     this.#usage = readUsage(asObject(chunk.usage)) ?? this.#usage;
     const choice = asObjects(chunk.choices).find(({ index }) => whole || !index);
     if (!choice || (whole && !isObject(choice.message ?? choice.delta))) return;
-    const { prefill, url } = this.#context;
+    const { url } = this.#context;
     this.#finishReason = asText(choice.finish_reason) || this.#finishReason;
     if (FAILED.test(this.#finishReason)) throw brokenReplyError(url, `ended with "${this.#finishReason}"`);
     const delta = asObject(choice.delta ?? choice.message);
@@ -80,8 +81,7 @@ class Reply {
     for (const detail of asObjects(delta.reasoning_details)) this.#addDetail(detail, whole);
 
     this.#refused ||= asText(delta.refusal) !== "";
-    const opening = this.#answered ? "" : (prefill ?? "");
-    const text = opening + partsText(delta.content) + asText(delta.refusal);
+    const text = this.#withPrefill(partsText(delta.content) + asText(delta.refusal));
     this.#answered = true;
     this.#text += text;
     if (text) yield { type: "text", text };
@@ -113,6 +113,14 @@ class Reply {
     }
     const logprobs = this.#logprobs.length > 0 && { logprobs: this.#logprobs };
     yield { type: "done", reply: { content, finish_reason, usage: this.#usage, ...logprobs } };
+  }
+
+  /** The reply starts with the prefill, once. Some builds of llama-server send it back, in their first piece of text. */
+  #withPrefill(piece: string): string {
+    const { prefill = "", kind } = this.#context;
+    const isEcho = kind === "llama_server" && !this.#wroteText && piece.startsWith(prefill);
+    this.#wroteText ||= piece !== "";
+    return (this.#answered ? "" : prefill) + (isEcho ? piece.slice(prefill.length) : piece);
   }
 
   #outcome(): ModelReply["finish_reason"] {

@@ -27,6 +27,10 @@ export function isHosted(kind: ServerKind): boolean {
   return kind === "openai" || kind === "openrouter" || kind === "hosted";
 }
 
+export function takesPrefill(kind: ServerKind): boolean {
+  return kind === "vllm" || kind === "llama_server";
+}
+
 export function kindOfHost(url: URL): ServerKind | undefined {
   return HOSTS.find(([pattern]) => pattern.test(url.hostname))?.[1];
 }

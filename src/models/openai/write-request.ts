@@ -4,7 +4,7 @@ import { type Message, type Part, textOf } from "../message.js";
 import type { ModelRequest } from "../model.js";
 import { asObject, unsupportedError } from "../remote.js";
 import { replayedArguments, shortHash, type WireNames, wireSchema } from "../wire-tools.js";
-import { isHosted, type ServerKind } from "./servers.js";
+import { isHosted, type ServerKind, takesPrefill } from "./servers.js";
 
 export interface Target {
   model: string;
@@ -21,7 +21,10 @@ export function writeRequest(request: ModelRequest, target: Target): JsonObject 
   const { model, kind, streamText = true } = target;
   const { maxTokens, temperature, stop, logprobs, jsonSchema, prefill } = request;
   const messages = request.messages.flatMap((message) => writeMessage(message, target));
-  if (prefill && kind !== "vllm") throw unsupportedError(model, "a prefill");
+  if (prefill && !takesPrefill(kind)) throw unsupportedError(model, "a prefill");
+  // Servers start a constraint after the prefill, so the reply as a whole would not follow it.
+  if (prefill && (request.grammar !== undefined || jsonSchema))
+    throw unsupportedError(model, "a prefill together with a grammar or a schema");
   if (prefill) messages.push({ role: "assistant", content: prefill });
   const tools = writeTools(request, target);
   const streams = tools.tools ? !(kind === "llama_server" && logprobs !== undefined) : streamText;
@@ -35,7 +38,8 @@ export function writeRequest(request: ModelRequest, target: Target): JsonObject 
     ...(stop && stop.length > 0 && { stop: [...stop] }),
     ...(logprobs !== undefined && { logprobs: true, top_logprobs: Math.min(logprobs, MOST_LOGPROBS) }),
     ...(prefill && { continue_final_message: true, add_generation_prompt: false }),
-    ...writeThinking(request.thinking, target),
+    // llama-server refuses a prefill while the template opens a reasoning block.
+    ...writeThinking(request.thinking ?? (prefill && kind === "llama_server" ? false : undefined), target),
     ...writeConstraint(request, target),
     // OpenRouter would otherwise route to a provider that ignores them.
     ...(kind === "openrouter" && (logprobs !== undefined || jsonSchema) && { provider: { require_parameters: true } }),
@@ -74,6 +78,7 @@ function fitsStrictMode(root: JsonObject): boolean {
     const hasFields = [schema.type].flat().includes("object") || isObject(schema.properties);
     const allRequired = Object.keys(asObject(schema.properties)).every((name) => required.includes(name));
     if (hasFields && !(allRequired && schema.additionalProperties === false)) fits = false;
+    if (schema.type === undefined && !schema.anyOf && !schema.$ref) fits = false;
     if (Object.keys(schema).some((keyword) => OUTSIDE_STRICT_MODE.test(keyword))) fits = false;
     return schema;
   });

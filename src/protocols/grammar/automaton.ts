@@ -1,4 +1,4 @@
-import { type CharSet, LAST_CHAR, unite } from "./char-set.js";
+import { type CharSet, hasChar, LAST_CHAR, unite } from "./char-set.js";
 import { after, firstSets, type Language, NO_TEXT } from "./language.js";
 
 export interface State {
@@ -31,23 +31,32 @@ function explore(start: Language): State[] | undefined {
   for (const language of languages) {
     if (languages.length > MOST_STATES || language.key.length > LONGEST_KEY) return undefined;
     const moves = new Map<number, CharSet>();
-    for (const range of alikeRanges(language)) {
-      const next = after(language, range[0]);
+    for (const set of alikeChars(language)) {
+      const next = after(language, set[0]?.[0] ?? 0);
       if (next === NO_TEXT) continue;
       const index = indexes.get(next.key) ?? languages.push(next) - 1;
       indexes.set(next.key, index);
-      moves.set(index, unite(moves.get(index) ?? [], [range]));
+      moves.set(index, unite(moves.get(index) ?? [], set));
     }
     states.push({ accepts: language.hasEmpty, moves });
   }
   return states;
 }
 
-/** All characters, cut into ranges within which `language` treats every first character alike. */
-function alikeRanges(language: Language): CharSet {
-  const edges = firstSets(language).flatMap((set) => set.flatMap(([first, last]) => [first, last + 1]));
-  const starts = [...new Set([1, ...edges])].filter((code) => code >= 1 && code <= LAST_CHAR).sort((a, b) => a - b);
-  return starts.map((first, at) => [first, (starts[at + 1] ?? LAST_CHAR + 1) - 1]);
+/** All characters, in groups within which `language` treats every first character alike. */
+function alikeChars(language: Language): CharSet[] {
+  const sets = [...new Set(firstSets(language))];
+  const edges = new Set([1]);
+  for (const set of sets) for (const [first, last] of set) edges.add(first).add(last + 1);
+  const starts = [...edges].filter((code) => code >= 1 && code <= LAST_CHAR).sort((a, b) => a - b);
+  const groups = new Map<string, [number, number][]>();
+  for (const [at, first] of starts.entries()) {
+    const membership = sets.map((set) => Number(hasChar(set, first))).join("");
+    const group = groups.get(membership) ?? [];
+    groups.set(membership, group);
+    group.push([first, (starts[at + 1] ?? LAST_CHAR + 1) - 1]);
+  }
+  return [...groups.values()];
 }
 
 /** A model that entered a state from which no text is accepted could never finish. */

@@ -20,7 +20,7 @@ export function charRange(first: string, last: string): CharSet {
 
 export function unite(...sets: CharSet[]): CharSet {
   const merged: [number, number][] = [];
-  for (const [first, last] of sets.flat().sort((a, b) => a[0] - b[0])) {
+  for (const [first, last] of ([] as CharSet).concat(...sets).sort((a, b) => a[0] - b[0])) {
     const previous = merged.at(-1);
     if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
     else merged.push([first, last]);

@@ -61,10 +61,16 @@ export function containing(...texts: string[]): Language {
 }
 
 function flatten(kind: "concat" | "either" | "both", languages: Language[]): Language[] {
-  return languages.flatMap((language) => (language.kind === kind ? language.parts : [language]));
+  const parts: Language[] = [];
+  for (const language of languages) {
+    if (language.kind === kind) parts.push(...language.parts);
+    else parts.push(language);
+  }
+  return parts;
 }
 
 function distinct(parts: Language[]): Language[] {
+  if (parts.length < 2) return parts;
   return [...new Map(parts.map((part) => [part.key, part])).values()].sort((a, b) => (a.key < b.key ? -1 : 1));
 }
 
@@ -97,6 +103,7 @@ export function after(language: Language, code: number): Language {
 
 /** Distributed over alternatives, so that two ways to reach the same state give the same key. */
 function followedBy(start: Language, rest: Language[]): Language {
+  if (start === NO_TEXT) return NO_TEXT;
   return either(...flatten("either", [start]).map((option) => concat(option, ...rest)));
 }
 

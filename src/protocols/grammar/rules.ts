@@ -57,11 +57,17 @@ export class Rules {
       if (moves.size === 0) return accepts ? EMPTY : NOTHING;
       return this.#create(name, NOTHING, index > 0);
     });
+    const spelled = new Map<string, Expression>();
+    const step = (set: CharSet = []): Expression => {
+      const known = spelled.get(String(set)) ?? spell(set);
+      spelled.set(String(set), known);
+      return known;
+    };
     for (const [index, { accepts, moves }] of states.entries()) {
       const rule = rules[index];
       if (rule?.kind !== "rule") continue;
-      const steps = [...moves].flatMap(([to, set]) => (to === index ? [] : sequence(spell(set), rules[to] ?? NOTHING)));
-      rule.body = sequence(repeat(spell(moves.get(index) ?? [])), choice(accepts ? [...steps, EMPTY] : steps));
+      const steps = [...moves].flatMap(([to, set]) => (to === index ? [] : sequence(step(set), rules[to] ?? NOTHING)));
+      rule.body = sequence(repeat(step(moves.get(index))), choice(accepts ? [...steps, EMPTY] : steps));
     }
     this.#byLanguage.set(key, rules[0] ?? NOTHING);
     return rules[0];

@@ -1,9 +1,10 @@
-import { type CharSet, invert, LAST_CHAR } from "./char-set.js";
+import { type CharSet, charsIn, codeOf, hasChar, invert, LAST_CHAR, without } from "./char-set.js";
 import { choice, type Expression, type Rule, repeat, sequence } from "./expression.js";
 
 /** Rules are written in place only this deep, for the sake of readers and of recursive parsers. */
-const DEEPEST_INLINE = 24;
+const DEEPEST_INLINE = 6;
 
+const DASH = charsIn("-");
 const NAMED_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\" };
 
 /** The grammar in GBNF, with the rules that `root` reaches in the order of their first use. */
@@ -34,7 +35,7 @@ export function writeGbnf(root: Expression): string {
   };
   const lines = [`root ::= ${writeExpression(inline(root), refer)}`];
   for (const [rule, name] of names) lines.push(`${name} ::= ${writeExpression(inline(rule.body), refer)}`);
-  return `${lines.join("\n")}\n`;
+  return withClearEscapes(`${lines.join("\n")}\n`);
 }
 
 function countUses(root: Expression): Map<Rule, number> {
@@ -92,17 +93,27 @@ function quantifier({ min, max }: { min: number; max: number }): string {
 
 function writeChars(set: CharSet): string {
   const isNegated = set.length === 0 || set.at(-1)?.[1] === LAST_CHAR;
-  const listed: CharSet = isNegated ? invert(set) : set;
-  const write = (code: number): string => String.fromCodePoint(code).replace(/[^ -~]|[\\[\]^-]/u, escapeChar);
-  const ranges = listed.map(([first, last]) => {
+  const listed = isNegated ? invert(set) : set;
+  const write = (code: number): string =>
+    String.fromCodePoint(code)
+      .replace(/[[\]]/, "\\$&")
+      .replace(/^[\\^\p{C}\p{Zl}\p{Zp}]$/u, escapeChar);
+  const ranges = without(listed, DASH).map(([first, last]) => {
     const from = write(isNegated && first === 1 ? 0 : first);
     return first === last ? write(first) : `${from}${last > first + 1 || first === 1 ? "-" : ""}${write(last)}`;
   });
-  return `[${isNegated ? "^" : ""}${ranges.join("") || "\\x00"}]`;
+  // Not every reader has an escape for the dash, and all take it literally at the end.
+  const dash = hasChar(listed, codeOf("-")) ? "-" : "";
+  return `[${isNegated ? "^" : ""}${ranges.join("") + dash || "\\x00"}]`;
 }
 
 function escapeChar(char: string): string {
-  const code = char.codePointAt(0) ?? 0;
+  const code = codeOf(char);
   const hex = (digits: number): string => code.toString(16).toUpperCase().padStart(digits, "0");
-  return NAMED_ESCAPES[char] ?? (code < 0x80 ? `\\x${hex(2)}` : code < 0x10000 ? `\\u${hex(4)}` : `\\U${hex(8)}`);
+  return NAMED_ESCAPES[char] ?? (code < 0x100 ? `\\x${hex(2)}` : code < 0x10000 ? `\\u${hex(4)}` : `\\U${hex(8)}`);
+}
+
+/** After `\x`, vLLM's reader takes as many hex digits as follow. */
+function withClearEscapes(gbnf: string): string {
+  return gbnf.replace(/\\\\|\\x(\w\w)(?=[\da-fA-F])/g, (whole, hex?: string) => (hex ? `\\u00${hex}` : whole));
 }
