@@ -3,6 +3,8 @@ import { type Env, setting } from "../system/node.js";
 import type { Flag, FlagValues } from "./command.js";
 import { modelFlags } from "./model-flags.js";
 import { usageError } from "./parse-arguments.js";
+import { proxyFlags } from "./proxy-flags.js";
+import { redisFlag } from "./redis-flags.js";
 import { telemetryFlags } from "./telemetry-flags.js";
 
 const { baseUrl: _url, apiKeyEnv: _key, ...sharedModelFlags } = modelFlags;
@@ -26,6 +28,8 @@ export const serveFlags = {
   },
   allowClientEndpoints: { type: "boolean", help: "Let an ab-test request name its own base_url, which gets no key" },
   ...sharedModelFlags,
+  ...proxyFlags,
+  redis: { ...redisFlag, help: "Keep jobs in this Redis, and send their samples to workers" },
   requestThreads: { type: "integer", min: 0, value: "N", help: "Threads for large and slow requests (default 2 to 4)" },
   drain: { type: "number", min: 0, default: 25, value: "SECONDS", help: "How long requests may take after SIGTERM" },
   logContent: { type: "boolean", help: "Also log the bodies of requests and answers" },

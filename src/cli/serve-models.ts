@@ -1,6 +1,8 @@
+import { unknownIdError } from "../base/index.js";
 import { isRemoteModel, type Model } from "../models/index.js";
 import type { ServerModels } from "../server/node.js";
 import type { Io } from "./io.js";
+import { openLocalModel } from "./local-model.js";
 import { type ModelFlags, openEndpoint, openModel } from "./model-flags.js";
 import { usageError } from "./parse-arguments.js";
 import type { ServeSettings } from "./serve-flags.js";
@@ -8,6 +10,9 @@ import type { ServeSettings } from "./serve-flags.js";
 export interface ServedModels extends ServerModels {
   /** The variable that holds the endpoint's key. */
   keyVariable: string;
+  /** For the proxy: the default model, and any other that the operator names with `--alias`. */
+  standard: Model | undefined;
+  openAlias(name: string): Model;
 }
 
 /** The models behind `serve`. Nothing is fetched, loaded or sent until a request needs it. */
@@ -39,7 +44,12 @@ export async function openServedModels(settings: ServeSettings, io: Io): Promise
     keyVariable,
     open({ model, baseUrl: clientUrl }) {
       if (clientUrl !== undefined) return openEndpoint({ baseUrl: clientUrl, model, apiKeyEnv: "", timeout }, io);
-      return standard?.id === model ? standard : openEndpoint({ ...flags, model }, io);
+      if (standard?.id === model) return standard;
+      if (isRemote) return openEndpoint({ ...flags, model }, io);
+      // A job kept in Redis may come from a server with other settings.
+      throw unknownIdError("model", model, [first.id]);
     },
+    standard,
+    openAlias: (model) => (isRemote ? openEndpoint({ ...flags, model }, io) : openLocalModel({ ...flags, model }, io)),
   };
 }

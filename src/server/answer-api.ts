@@ -1,8 +1,8 @@
 import { stringifyJson } from "../base/index.js";
-import { inSpan, SPAN_KIND } from "../telemetry/index.js";
 import type { Exchange } from "./exchange.js";
 import { invalid, readFields } from "./fields.js";
 import type { Intake } from "./intake.js";
+import { inRequestSpan } from "./request-span.js";
 import type { Route, ServedRoute } from "./route.js";
 import type { Services } from "./services.js";
 import type { Workshop } from "./workshop.js";
@@ -43,24 +43,5 @@ export async function answerApi(parts: ApiParts, exchange: Exchange, route: Rout
     if (Symbol.asyncIterator in Object(result)) await exchange.sendEvents(result as AsyncIterable<unknown>);
     else exchange.send(status, stringifyJson(result));
   };
-  return asksModel ? askingModel(parts, exchange, respond) : respond();
-}
-
-/** Runs a request that asks a model: within the limit on those, and under a span that names it. */
-export function askingModel(
-  { intake, services }: ApiParts,
-  exchange: Exchange,
-  run: () => Promise<void>,
-): Promise<void> {
-  const { telemetry } = services;
-  if (!telemetry) return intake.asCall(run);
-  const { method, path, route, id, request, response } = exchange;
-  const attributes = { "http.request.method": method, "http.route": route, "url.path": path, "haft.request_id": id };
-  const traced = (): Promise<void> =>
-    inSpan(telemetry, `${method} ${route}`, { kind: SPAN_KIND.server, attributes }, async (span) => {
-      await run();
-      span.setAttributes({ "http.response.status_code": response.statusCode });
-    });
-  const parent = request.headers.traceparent?.toString();
-  return intake.asCall(() => telemetry.continueTrace?.(parent, traced) ?? traced());
+  return asksModel ? parts.intake.asCall(() => inRequestSpan(parts.services.telemetry, exchange, respond)) : respond();
 }

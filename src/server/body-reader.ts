@@ -29,7 +29,10 @@ export class BodyReader {
     const tools = known ? [] : split && tryParseJson(split.toolsText);
     const body = split && tools ? Object.assign(split.fields, { tools }) : parseBody(text);
     const fields = (route.fields ? readFields(route.fields, body, "body") : {}) as Fields;
-    for (const name of TEXT_FIELDS) checkText(this.#limits, fields[name], name);
+    for (const name of TEXT_FIELDS) {
+      const value = fields[name];
+      checkText(this.#limits, Array.isArray(value) ? value.join("") : value, name);
+    }
     if (!fields.tools) return fields;
 
     const given = fields.tools as unknown as ToolsField;

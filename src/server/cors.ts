@@ -8,7 +8,7 @@ export function isPreflight({ method, request: { headers } }: Exchange): boolean
 export function allowOrigin({ request, headers }: Exchange): void {
   if (request.headers.origin === undefined) return;
   headers["access-control-allow-origin"] = request.headers.origin;
-  headers["access-control-expose-headers"] = "retry-after, x-request-id";
+  headers["access-control-expose-headers"] = "retry-after, x-request-id, x-haft-model, x-haft-status, x-haft-warning";
   headers.vary = "Origin";
 }
 

@@ -1,5 +1,7 @@
+import type { ModelProxy } from "../proxy/index.js";
 import type { AccessRules, Refusal } from "../system/node.js";
 import { type ApiParts, answerApi } from "./answer-api.js";
+import { answerProxy, failAsVendor, isProxied, proxyRoute } from "./answer-proxy.js";
 import { ApiError, toFailure } from "./api-error.js";
 import { allowOrigin, answerPreflight, isPreflight } from "./cors.js";
 import type { Exchange } from "./exchange.js";
@@ -10,6 +12,7 @@ import { answerWith } from "./web-handler.js";
 
 export interface ServerParts extends ApiParts {
   access: AccessRules;
+  proxy: ModelProxy;
   metricsText(): Promise<string>;
 }
 
@@ -22,12 +25,17 @@ export function dispatcher(parts: ServerParts): (exchange: Exchange) => Promise<
 
   function dispatch(exchange: Exchange): Promise<void> | void {
     const { method, path, request } = exchange;
+    if (isProxied(exchange)) exchange.route = proxyRoute(exchange);
     const refusal = parts.access.checkSource(request.headers);
     if (refusal?.status === 403 && isPreflight(exchange)) return exchange.send(400, refusal.message, "text/plain");
     refuse(refusal);
     allowOrigin(exchange);
     if (isPreflight(exchange)) return answerPreflight(exchange);
 
+    if (isProxied(exchange)) {
+      requireKey(exchange);
+      return answerProxy(parts.proxy, exchange, parts.services.telemetry);
+    }
     if (path.length > 1 && path.endsWith("/")) return redirect(exchange);
     if (path.startsWith(API)) {
       const { route, pattern, parameter } = findRoute(method, path);
@@ -46,7 +54,9 @@ export function dispatcher(parts: ServerParts): (exchange: Exchange) => Promise<
     try {
       await dispatch(exchange);
     } catch (error) {
-      if (!exchange.response.closed) exchange.fail(toFailure(error));
+      if (exchange.response.closed) return;
+      if (isProxied(exchange)) await failAsVendor(exchange, toFailure(error));
+      else exchange.fail(toFailure(error));
     }
   };
 }

@@ -63,11 +63,12 @@ export class Exchange {
     this.response.writeHead(status, this.headers).end(body);
   }
 
-  fail(failure: Failure): void {
+  /** `body` replaces our own, where the client expects another API's errors. */
+  fail(failure: Failure, body = stringifyJson(this.#errorBody(failure))): void {
     this.failure = failure;
     if (this.response.headersSent) return void this.response.destroy();
     Object.assign(this.headers, failure.headers);
-    this.send(failure.status, stringifyJson(this.#errorBody(failure)));
+    this.send(failure.status, body);
   }
 
   /** Server-sent events. A failure before the first is an ordinary error, and one after it is the last event. */

@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import type { Profile } from "../advisor/index.js";
 import { type AbTestJobs, type AbTestJobsOptions, openAbTestJobs } from "../measure/node.js";
+import type { Model } from "../models/index.js";
+import type { ModelProxy } from "../proxy/index.js";
 import { type AccessOptions, accessRules, type Log, listen, packageVersion } from "../system/node.js";
 import { type Telemetry, traceModel } from "../telemetry/index.js";
 import { dispatcher } from "./dispatch.js";
@@ -18,6 +20,8 @@ export interface ServerOptions extends AccessOptions {
   models: ServerModels;
   /** What `ab-test --save` stored for the default model. */
   profile?: Profile;
+  /** Makes what answers under /v1. Its models must pass through `watch`, to be counted and traced. */
+  openProxy(watch: (model: Model) => Model): Promise<ModelProxy>;
   /** More settings for the store of `ab-test` jobs. */
   jobs?: Omit<AbTestJobsOptions, "openModel" | "maxJobs" | "maxRequests">;
   /** Threads for large and slow requests. With 0, all work is done on the main thread. */
@@ -46,9 +50,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const access = accessRules(options);
   const metrics = new Metrics();
   const models: ServerModels = { ...options.models, open: (request) => metrics.watch(options.models.open(request)) };
+  const traced = (model: Model): Model => (telemetry ? traceModel(model, telemetry) : model);
+  const proxy = await options.openProxy((model) => traced(metrics.watch(model)));
   const jobs = await openAbTestJobs({
     ...options.jobs,
-    openModel: (request) => (telemetry ? traceModel(models.open(request), telemetry) : models.open(request)),
+    openModel: (request) => traced(models.open(request)),
     maxJobs: limits.jobs,
     maxRequests: limits.abRequests,
   });
@@ -59,6 +65,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     intake: new Intake(limits),
     workshop,
     access,
+    proxy,
     metricsText: async () => metrics.write(await queueFamilies(workshop, jobs)),
   });
 

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { BoundedCache } from "./bounded-cache.js";
+import { BoundedCache } from "../base/index.js";
 import type { RequestTools } from "./request-tools.js";
 
 /** In characters of request bodies. Loaded tools take some ten times as many bytes. */

@@ -4,6 +4,7 @@ import { type RunningServer, readLimits, type ServerLimits, startServer } from "
 import { isLoopback, isSwitchedOn, serverKey, startChild, untilStopped } from "../../system/node.js";
 import { defineCommand, type Outcome } from "../command.js";
 import type { Io } from "../io.js";
+import { openProxy } from "../proxy-flags.js";
 import { type ServeSettings, serveFlags, withVariables } from "../serve-flags.js";
 import { openServeLog } from "../serve-log.js";
 import { openServedModels, type ServedModels } from "../serve-models.js";
@@ -29,10 +30,14 @@ export const command = defineCommand({
     const { log, io, flush } = openServeLog(terminal, [apiKey, ...endpointKeys]);
     try {
       const models = await openServedModels(settings, io);
+      const { standard, openAlias } = models;
       const telemetry = await telemetryFrom(settings, io);
       const server = await startServer({
         ...{ host, port, allowedOrigins, allowedHosts, apiKey, limits, models, log, logContent, telemetry },
-        profile: models.defaultId === undefined ? undefined : (await findProfile(models.defaultId))?.profile,
+        profile: standard && !flags.noProfile ? (await findProfile(standard.id))?.profile : undefined,
+        openProxy: (watch) =>
+          openProxy(flags, { model: standard && watch(standard), open: (name) => watch(openAlias(name)) }, io.warn),
+        jobs: { redis: flags.redis, env, onWarning: io.warn },
         threads: settings.requestThreads,
         debug: isSwitchedOn("DEBUG", env) || (flags as { debug?: boolean }).debug,
       });
@@ -67,6 +72,7 @@ function banner({ url }: RunningServer, { defaultId, endpoint }: ServedModels, i
     : `${defaultId}, loaded on first use`;
   return [
     `Haft is on ${io.style("bold", url)} (playground at /, docs at /docs, OpenAPI at /openapi.json)`,
+    `OpenAI clients take ${url}/v1 as their base URL, and Anthropic clients ${url}`,
     `Model: ${model}`,
   ].join("\n");
 }

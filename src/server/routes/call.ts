@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Json } from "../../base/index.js";
+import { getFormat } from "../../formats/index.js";
 import type { CallEvent, CallResult } from "../../loop/index.js";
-import { RULES } from "../../protocols/index.js";
+import { getProtocol, RULES } from "../../protocols/index.js";
 import { traceStream } from "../../telemetry/index.js";
 import { ApiError, failureFor } from "../api-error.js";
 import { count, numeric, yesNo } from "../fields.js";
@@ -60,6 +61,9 @@ export const callRoute = served({
   asksModel: true,
   serve(input, { services: { models, profile, telemetry }, signal }) {
     const { rule, temperature, retries, max_tokens: maxTokens, max_tools: maxTools, system } = input;
+    // A stream's status is sent before the prompt is planned.
+    if (input.format && input.format !== "auto") getFormat(input.format);
+    if (input.protocol && input.protocol !== "native") getProtocol(input.protocol);
     const model = modelName(models, input.model);
     const options = {
       ...{ rule, temperature, retries, maxTokens, maxTools },

@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { stringifyJson } from "../../base/index.js";
+import { BoundedCache, stringifyJson } from "../../base/index.js";
 import { compareFormats, PERSONAS, type RenderOptions, render, type StyleOptions } from "../../formats/index.js";
 import { NAME_CASES } from "../../tools/index.js";
-import { BoundedCache } from "../bounded-cache.js";
 import { yesNo } from "../fields.js";
 import { type RequestTools, toolsField } from "../request-tools.js";
 import { computed } from "../route.js";
