@@ -3,6 +3,8 @@
     {"id": 1, "load": path, "text": source}                     -> {"id": 1, "result": null}
     {"id": 2, "function": name, "args": {...}, "context": [...]} -> {"id": 2, "result": ...} or {"id": 2, "error": ...}
     {"cancel": 2}                                               -> call 2 is answered as soon as it has unwound
+
+A load with "workspace": true imports a file that was written for tool-agents: see workspace_module.py.
 """
 
 import inspect
@@ -18,6 +20,7 @@ import traceback
 
 from tool_module import ToolModule
 from tool_values import to_json
+from workspace_module import WorkspaceModule
 
 # Calls take turns on the main thread, where the file's connections and locks were made.
 # One that has waited this long for its turn gets a thread of its own.
@@ -91,7 +94,7 @@ class Runner:
     def perform(self, call):
         request = call.request
         if "load" in request:
-            self.module = ToolModule(request["load"])
+            self.module = WorkspaceModule(request) if request.get("workspace") else ToolModule(request["load"])
             return self.module.load(request["text"])
         result = self.module.call(request["function"], request["args"], request["context"])
         if inspect.isawaitable(result) or inspect.isasyncgen(result):

@@ -13,6 +13,7 @@ export type { Elicit, McpCallOptions, McpConnection, McpList, McpRequestOptions 
 export { loginToMcp, logoutOfMcp } from "./mcp/oauth/login.js";
 export { readServerTools } from "./mcp/server-tools.js";
 export { mcpToolOutput } from "./mcp/tool-output.js";
+export { importScript, startPython } from "./run-code.js";
 export { closeTools } from "./running-tools.js";
 export type { LoadToolsOptions, ServerTools, ToolSource } from "./tool-source.js";
 export { readTypeScriptText } from "./typescript/read-text.js";

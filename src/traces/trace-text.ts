@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { HaftError, type Json, parseJson, parseJsonRecords } from "../base/index.js";
+import { withoutTornLine } from "./journal-format.js";
 
 export const END_OF_STREAM = "[DONE]";
 
@@ -8,7 +9,7 @@ export function parseTraceText(text: string, source: string): Json {
   if (text.trim() === "")
     throw new HaftError("invalid_trace", `${source} is empty`, { hint: "Check that it was saved." });
   if (/^\s*(data|event|id|retry)?:/.test(text)) return parseEvents(text, source);
-  const records = parseJsonRecords(text, source).map(({ value }) => value);
+  const records = parseJsonRecords(withoutTornLine(text), source).map(({ value }) => value);
   return records.length === 1 ? (records[0] ?? null) : records;
 }
 

@@ -14,23 +14,31 @@ import type { SourceFile } from "../tool-source.js";
 /** How long an aborted call has to unwind before its process is given up. */
 const UNWIND_MS = 500;
 
+export interface PythonSetup {
+  cwd?: string | undefined;
+  /** More fields for the request that imports the file. */
+  load?: JsonObject;
+}
+
 /** Runs the functions of one file. Its process is kept, with the file's state, until a call crashes or wedges it. */
 export class PythonRunner {
   readonly #file: SourceFile;
   readonly #python: string;
+  readonly #setup: PythonSetup;
   readonly #workers = new Set<Worker>();
   #current: Promise<Worker>;
   #isClosed = false;
 
   /** Imports the file now, so that a failure comes before any model is asked. */
-  static async start(file: SourceFile): Promise<PythonRunner> {
-    const runner = new PythonRunner(file, await findPython(file.options.env));
+  static async start(file: SourceFile, setup: PythonSetup = {}): Promise<PythonRunner> {
+    const runner = new PythonRunner(file, await findPython(file.options.env), setup);
     await runner.#current;
     return runner;
   }
 
-  private constructor(file: SourceFile, python: string) {
+  private constructor(file: SourceFile, python: string, setup: PythonSetup) {
     this.#file = file;
+    this.#setup = setup;
     this.#python = python;
     this.#current = this.#startWorker(file.options.signal);
   }
@@ -52,9 +60,9 @@ export class PythonRunner {
     const { path, source, text, options } = this.#file;
     if (this.#isClosed)
       throw new HaftError("tool_failed", `the tools of ${source} are closed`, { hint: "Load them again." });
-    const worker = await Worker.start(this.#python, options.env ?? process.env);
+    const worker = await Worker.start(this.#python, options.env ?? process.env, this.#setup.cwd);
     this.#workers.add(worker);
-    const load = { load: resolve(path === "-" ? "stdin.py" : path), text };
+    const load = { ...this.#setup.load, load: resolve(path === "-" ? "stdin.py" : path), text };
     const { error, line } = await worker
       .request(load, signal)
       .catch((cause) => ({ error: cause.message, line: undefined }));
@@ -82,10 +90,12 @@ class Worker {
   #isRetired = false;
   #unwinding: Promise<unknown> = Promise.resolve();
 
-  static async start(python: string, env: NodeJS.ProcessEnv): Promise<Worker> {
+  static async start(python: string, env: NodeJS.ProcessEnv, cwd: string | undefined): Promise<Worker> {
     const worker = new Worker();
     worker.#process = await LineProcess.start({
-      command: python,
+      // A relative path must not be looked for in the child's folder.
+      command: /[\\/]/.test(python) ? resolve(python) : python,
+      cwd,
       args: ["-u", "-B", packageFile("assets/python/tool_runner.py")],
       env: { PYTHONIOENCODING: "utf-8", ...env },
       onLine: (line) => worker.#receive(tryParseJson(line)),

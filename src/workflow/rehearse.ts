@@ -1,0 +1,233 @@
+import { type HaftError, isHaftError } from "../base/index.js";
+import { destinationsOf, hasSinks } from "./document/destinations.js";
+import type {
+  LoopProcess,
+  MapProcess,
+  ParallelProcess,
+  Process,
+  SinkProcess,
+  SourceProcess,
+} from "./document/document.js";
+import { holds, itemsOfMap } from "./engine/formulas.js";
+import { placed } from "./engine/run.js";
+import { nothingToCollect } from "./engine/run-map.js";
+import { checkGate, valueToWrite } from "./engine/run-sink.js";
+import { headersOf, urlOf } from "./io/http-sink.js";
+import { readFiles, splitValue } from "./io/read-files.js";
+import { planFiles, targetOf } from "./io/write-files.js";
+import { startingResults, type Workflow } from "./load-workflow.js";
+import type { RunSettings } from "./options.js";
+import { fillStrictly, fillTemplate, placeholdersIn } from "./placeholders.js";
+import { Results } from "./results.js";
+import { agentOf } from "./steps/run-step.js";
+import { type Dict, isDict, type Value } from "./values/value.js";
+
+export interface Rehearsal {
+  /** What will stop the run, whatever the models say. */
+  failure: HaftError | undefined;
+  /** A sink, or a tool, comes before that failure. */
+  writesFirst: boolean;
+  /** What will stop the run, or an item, if it is reached. */
+  risks: HaftError[];
+  /** Placeholders that name nothing. */
+  missing: string[];
+}
+
+/** Stands for a result that only the real run can give. It is also what a lookup of one throws. */
+const UNKNOWN: Dict = new Map();
+
+class KnownResults extends Results {
+  protected override seen(value: Value | undefined): Value | undefined {
+    const isSection = isDict(value) && [...this.sections.values()].includes(value);
+    if (value === UNKNOWN || (isSection && [...value.values()].includes(UNKNOWN))) throw UNKNOWN;
+    return value;
+  }
+}
+
+/** Walks a workflow as far as its inputs and files decide, with no model, tool or write. */
+export async function rehearse(workflow: Workflow, inputs: Dict, settings: RunSettings): Promise<Rehearsal> {
+  const walk = new Walk(workflow, inputs, settings);
+  const failure = await walk.attempt(workflow.file.processes, startingResults(workflow, inputs, new KnownResults()));
+  return { failure, writesFirst: walk.hasWritten, risks: [...walk.risks.values()], missing: [...walk.missing] };
+}
+
+class Walk {
+  readonly risks = new Map<unknown, HaftError>();
+  readonly missing = new Set<string>();
+  hasWritten = false;
+
+  constructor(
+    readonly workflow: Workflow,
+    readonly inputs: Dict,
+    readonly settings: RunSettings,
+  ) {}
+
+  /** Gives the failure that these processes are sure to meet. */
+  async attempt(processes: readonly Process[], results: KnownResults): Promise<HaftError | undefined> {
+    for (const process of processes) {
+      try {
+        await this.#process(process, results);
+      } catch (error) {
+        if (!isHaftError(error)) throw error;
+        return placed(error, process.name, process.path) as HaftError;
+      }
+    }
+    return undefined;
+  }
+
+  async #process(process: Process, results: KnownResults): Promise<void> {
+    switch (process.type) {
+      case "sequential":
+        for (const step of process.steps) {
+          agentOf(step, this.workflow);
+          for (const message of [step.system, step.prompt]) this.#noteMissing(message, results);
+          this.hasWritten ||= step.tools.length > 0;
+          results.set("outputs", step.name, UNKNOWN);
+        }
+        return;
+      case "template":
+        this.#noteMissing(process.template, results);
+        return results.set(
+          process.section,
+          process.resultKey,
+          known(() => fillTemplate(process.template, results, () => {})) ?? UNKNOWN,
+        );
+      case "conditional": {
+        const isTrue = known(() => holds(process.condition, results));
+        if (process.recordAs !== undefined) results.set("outputs", process.recordAs, isTrue ?? UNKNOWN);
+        if (isTrue !== undefined) return this.#body(isTrue ? process.ifTrue : process.ifFalse, results, true);
+        const [ifTrue, ifFalse] = [
+          await this.attempt(process.ifTrue, results.copy()),
+          await this.attempt(process.ifFalse, results.copy()),
+        ];
+        if (ifTrue && ifFalse) throw ifTrue;
+        this.#noteRisk(ifTrue ?? ifFalse);
+        return forget(process, results);
+      }
+      case "loop":
+        return this.#loop(process, results);
+      case "map":
+        return this.#map(process, results);
+      case "parallel":
+        return this.#parallel(process, results);
+      case "source":
+        return results.set(process.section, process.resultKey, await this.#source(process, results));
+      case "sink":
+        this.#sink(process, results);
+        return forget(process, results);
+    }
+  }
+
+  async #body(processes: readonly Process[], results: KnownResults, isCertain: boolean): Promise<void> {
+    const failure = await this.attempt(processes, results);
+    if (failure && isCertain) throw failure;
+    this.#noteRisk(failure);
+  }
+
+  /** Only the first round is walked, as the later ones depend on it. */
+  async #loop(loop: LoopProcess, results: KnownResults): Promise<void> {
+    const { condition, mode } = loop;
+    const isEntered = condition && mode === "while" ? known(() => holds(condition, results)) : true;
+    if (isEntered === false) return results.set("outputs", loop.resultKey, 0n);
+    const round = results.copy();
+    round.set("vars", loop.variable, 0n);
+    const missingBefore = new Set(this.missing);
+    const failure = await this.attempt(loop.body, round);
+    if (failure && isEntered) throw failure;
+    this.#noteRisk(failure);
+    if (condition && isEntered) known(() => holds(condition, round));
+    forget(loop, results);
+    // A round often asks for what the one before it wrote, such as a critique.
+    for (const path of this.missing)
+      if (!missingBefore.has(path) && !isMissing(path, results)) this.missing.delete(path);
+  }
+
+  async #map(map: MapProcess, results: KnownResults): Promise<void> {
+    const items = known(() => itemsOfMap(map, results));
+    // Items differ only in the paths that they lead to, so without sinks the first speaks for all.
+    for (const [index, item] of (items?.slice(0, hasSinks(map.body) ? undefined : 1) ?? [UNKNOWN]).entries()) {
+      const own = results.copy();
+      own.set("vars", map.itemVariable, item);
+      own.set("vars", map.indexVariable, items ? BigInt(index) : UNKNOWN);
+      const failure = await this.attempt(map.body, own);
+      if (failure && items && (!map.continuesOnError || failure.details.stops_run)) throw failure;
+      this.#noteRisk(failure);
+      if (failure || map.collect === undefined || own.outputs.has(map.collect)) continue;
+      const error = nothingToCollect(map.collect, [...own.outputs.keys()].map(String));
+      if (items && !map.continuesOnError) throw error;
+      this.#noteRisk(placed(error, map.name, map.path) as HaftError);
+    }
+    results.set("outputs", map.resultKey, items?.length === 0 ? [] : UNKNOWN);
+  }
+
+  async #parallel(parallel: ParallelProcess, results: KnownResults): Promise<void> {
+    // The other branches run on while one fails.
+    this.hasWritten ||= parallel.branches.length > 1 && hasSinks(parallel.branches);
+    for (const branch of parallel.branches) await this.#body([branch], results.copy(), true);
+    forget(parallel, results);
+  }
+
+  async #source({ source, splitter }: SourceProcess, results: KnownResults): Promise<Value> {
+    if (splitter instanceof Error) throw splitter;
+    if (source.type === "text")
+      return known(() => splitValue(fillStrictly(source.text, results, "the source's text"), splitter)) ?? UNKNOWN;
+    if (source.type === "adapter") return UNKNOWN;
+    try {
+      const { value } = await readFiles(source, results, this.workflow, () => {});
+      return this.hasWritten ? UNKNOWN : splitValue(value, splitter);
+    } catch (error) {
+      // What ran before may have made the file.
+      if (error === UNKNOWN || (this.hasWritten && isHaftError(error) && error.code !== "path_refused")) return UNKNOWN;
+      throw error;
+    }
+  }
+
+  #sink(process: SinkProcess, results: KnownResults): void {
+    const { sink } = process;
+    const { confinement, environment } = this.workflow;
+    checkGate(process, this.workflow, this.settings);
+    const value = known(() => valueToWrite(process, results));
+    if (sink.type === "stream") known(() => fillStrictly(sink.prefix, results, "the sink's prefix"));
+    else if (sink.type === "http") {
+      headersOf(sink, environment);
+      known(() => urlOf(sink, results, this.inputs, this.settings.allowHosts));
+    } else if (sink.type !== "adapter") {
+      // An item's own keys may fill any bare name in the path of a files sink.
+      const names = {
+        find: (path: string) => (sink.type === "files" && !path.includes("/") ? "x" : results.find(path)),
+      };
+      known(() =>
+        value === undefined ? targetOf(sink, names, confinement) : planFiles(sink, value, results, confinement),
+      );
+    }
+    this.hasWritten ||= sink.type !== "stream";
+  }
+
+  #noteMissing(template: string, results: KnownResults): void {
+    for (const path of placeholdersIn(template))
+      if (/^[\p{L}_]/u.test(path) && isMissing(path, results)) this.missing.add(path);
+  }
+
+  #noteRisk(failure: HaftError | undefined): void {
+    if (failure && !this.risks.has(failure.details.path)) this.risks.set(failure.details.path, failure);
+  }
+}
+
+/** What `work` gives, unless it needs a result that is not known yet. */
+function known<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error === UNKNOWN) return undefined;
+    throw error;
+  }
+}
+
+function isMissing(path: string, results: KnownResults): boolean {
+  return known(() => results.find(path) === undefined) === true;
+}
+
+/** Marks all that a process may store as not known. */
+function forget(process: Process, results: KnownResults): void {
+  for (const [section, key] of destinationsOf(process)) results.set(section, key, UNKNOWN);
+}
