@@ -64,6 +64,7 @@ class RedisDispatcher implements Dispatcher {
   /** The kinds that were last seen to have no worker. */
   readonly #unserved = new Set<string>();
   #fresh: Pending[] = [];
+  #lastLost: string | undefined;
   #sent = 0;
   #beats = 0;
   #checking = false;
@@ -205,7 +206,8 @@ class RedisDispatcher implements Dispatcher {
     });
     if (pending.lease !== lease || !lease.pulse.hasStopped(reached)) return;
     if (++pending.lostWorkers < MOST_LOST_WORKERS) {
-      this.options.onNotice?.("A worker is lost; its items go to the others");
+      if (this.#lastLost !== lease.worker) this.options.onNotice?.("A worker is lost; its items go to the others");
+      this.#lastLost = lease.worker;
       this.#offerAgain(pending);
       return;
     }
