@@ -9,7 +9,7 @@ import { searchPanel } from "./panels/search.js";
 import { POISONED_SAMPLE } from "./samples/index.js";
 import { themeButton } from "./theme.js";
 import { h } from "./ui/dom.js";
-import { Outlet } from "./ui/outlet.js";
+import { announcer, Outlet } from "./ui/outlet.js";
 import { workbench } from "./workbench.js";
 
 function playground(server: ServerFacts): HTMLElement {
@@ -39,6 +39,7 @@ document.body.append(
     themeButton(),
   ),
   page.element,
+  announcer,
 );
 page.load(async () => {
   const server = await askServer();

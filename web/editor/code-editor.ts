@@ -1,5 +1,5 @@
 import { VERBATIM } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { LONGEST_TINTED, tint } from "../ui/tint.js";
 
 /**
@@ -10,6 +10,7 @@ export class CodeEditor {
   readonly element: HTMLElement;
   readonly #box: HTMLTextAreaElement;
   readonly #copy = h("div", { class: "editor-copy", "aria-hidden": "true" });
+  #lines: string[] = [];
 
   constructor(label: string, placeholder: string, onEdit: () => void) {
     const oninput = (): void => {
@@ -43,9 +44,21 @@ export class CodeEditor {
     this.#copy.children[line - 1]?.scrollIntoView({ block: "center" });
   }
 
+  /** Redraws only the lines that changed, so that typing stays quick in a text of thousands. */
   #paint(): void {
     const isLong = this.text.length > LONGEST_TINTED;
+    const [before, after] = [this.#lines, isLong ? [] : this.text.split("\n")];
+    const most = Math.min(before.length, after.length);
+    let [head, tail] = [0, 0];
+    while (head < most && before[head] === after[head]) head++;
+    while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+
+    const rows = [...this.#copy.children];
+    const changed = after.slice(head, after.length - tail).map((line) => h("div", {}, tint(line)));
+    for (const row of rows.slice(head, rows.length - tail)) row.remove();
+    for (const row of changed) this.#copy.insertBefore(row, rows[rows.length - tail] ?? null);
+    this.#copy.querySelector(".at-fault")?.classList.remove("at-fault");
     this.element.classList.toggle("long", isLong);
-    fill(this.#copy, !isLong && this.text.split("\n").map((line) => h("div", {}, tint(line))));
+    this.#lines = after;
   }
 }

@@ -22,11 +22,10 @@ export interface ServerFacts {
 }
 
 export async function askServer(): Promise<ServerFacts> {
-  const [health, { formats }, { protocols }] = await Promise.all([
-    request<Health>({ path: "health" }),
-    request<Pick<ServerFacts, "formats">>({ path: "formats" }),
-    request<{ protocols: ProtocolRow[] }>({ path: "protocols" }),
-  ]);
+  // In turn, so that a user who declines to give a key is not asked again by a request that was refused later.
+  const health = await request<Health>({ path: "health" });
+  const { formats } = await request<Pick<ServerFacts, "formats">>({ path: "formats" });
+  const { protocols } = await request<{ protocols: ProtocolRow[] }>({ path: "protocols" });
   return {
     health,
     formats: formats.filter(({ two_stage }) => !two_stage),

@@ -80,7 +80,7 @@ function verdict({ ok, calls, rejected, cut_off, matched_syntax, no_call_declare
     rejected.length > 0 && `${rejected.length} rejected`,
   ];
   return [
-    h("h2", { role: "status" }, counts.filter(Boolean).join(", ")),
+    h("h2", {}, counts.filter(Boolean).join(", ")),
     badge(ok ? "good" : "bad", ok ? "ok" : "not ok"),
     cut_off && badge("warn", "cut off"),
     matched_syntax && badge("plain", no_call_declared ? "says that no tool fits" : `written as ${matched_syntax}`),

@@ -37,13 +37,7 @@ export function searchPanel(): Panel {
         );
       const headline = `The best ${matches.length} of ${plural(count, "tool")}`;
       return [
-        h(
-          "div",
-          { class: "row" },
-          h("h2", { role: "status" }, headline),
-          h("span", { class: "spacer" }),
-          curlButton(call),
-        ),
+        h("div", { class: "row" }, h("h2", {}, headline), h("span", { class: "spacer" }), curlButton(call)),
         h(
           "ol",
           { class: "card matches" },

@@ -2,6 +2,9 @@ import { button } from "./controls.js";
 import { type Child, fill, h } from "./dom.js";
 import { errorNotice } from "./notices.js";
 
+/** Screen readers speak changes only to a region that was already on the page. */
+export const announcer = h("div", { class: "unseen", role: "status" });
+
 /** A place for the result of a request. Only the latest request counts, and its failure is shown in its place. */
 export class Outlet {
   readonly element: HTMLElement;
@@ -30,6 +33,9 @@ export class Outlet {
         button("Try again", () => this.load(produce)),
       ),
     );
-    if (!signal.aborted) this.show(content);
+    if (signal.aborted) return;
+    this.show(content);
+    const headline = this.element.querySelector(":scope > .row > h2, :scope > .placeholder > strong");
+    if (headline?.checkVisibility()) announcer.textContent = headline.textContent;
   }
 }

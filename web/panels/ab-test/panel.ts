@@ -13,7 +13,11 @@ export function abTestPanel(server: ServerFacts): Panel {
     const command = h("code", {}, "haft serve --endpoint http://localhost:11434/v1 --endpoint-model qwen3:8b");
     return {
       ...panel,
-      content: placeholder("An A/B test needs a chosen model", "Start the server with the model to measure:", command),
+      content: placeholder(
+        "An A/B test needs a model that you chose",
+        "Start the server with --model for an embedded one, or with an endpoint:",
+        command,
+      ),
     };
   }
 

@@ -19,7 +19,7 @@ export async function watchJob(
 ): Promise<Child> {
   const path = `ab-test/${encodeURIComponent(id)}`;
   const [title, count, progress] = [
-    h("h2", { role: "status" }),
+    h("h2", { "aria-live": "polite" }),
     h("span", { class: "muted" }),
     h("progress", { "aria-label": "Requests answered" }),
   ];

@@ -45,7 +45,7 @@ function describe(result: CallResult, prompt: string, call: Call): Child {
     h(
       "div",
       { class: "row" },
-      h("h2", { role: "status" }, pending.length > 0 ? plural(pending.length, "valid call") : "No call"),
+      h("h2", {}, pending.length > 0 ? plural(pending.length, "valid call") : "No call"),
       [shape, result.prompt_tokens > 0 && tokens, `${seconds.toFixed(1)} s`].map(
         (fact) => fact && badge("plain", fact),
       ),

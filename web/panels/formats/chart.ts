@@ -4,6 +4,7 @@ import { frontier, type Point } from "./frontier.js";
 import { placeLabels, type Spot } from "./labels.js";
 
 const MARGIN = { left: 44, right: 18, top: 22, bottom: 26 };
+const SHORT = new Intl.NumberFormat("en", { notation: "compact" });
 
 export interface ChartData {
   points: readonly Point[];
@@ -73,7 +74,7 @@ function plot(
     ]),
     logTicks(least, most, width < 600 ? [1] : [1, 2, 5]).map((tick) => [
       svg("line", { class: "grid", x1: x(tick), x2: x(tick), y1: bottom, y2: bottom + 4 }),
-      svg("text", { class: "tick", x: x(tick), y: bottom + 14, "text-anchor": "middle" }, formatCount(tick)),
+      svg("text", { class: "tick", x: x(tick), y: bottom + 14, "text-anchor": "middle" }, SHORT.format(tick)),
     ]),
     svg("path", { class: "frontier-area", d: `${steps.join("")}H${right}V${bottom}H${x(best[0]?.tokens ?? least)}Z` }),
     svg("path", { class: "frontier", d: `${steps.join("")}H${right}` }),

@@ -30,7 +30,7 @@ export function renderingView() {
       redraw = () => fill(text, codeBlock(`The tools as ${body.format}`, result[part.value]));
       redraw();
       return [
-        h("div", { class: "rendering-facts" }, h("p", {}, result.format.description), warnings(result.warnings)),
+        h("div", { class: "rendering-facts" }, h("p", {}, result.format.description), folded(result.warnings)),
         text,
         h(
           "footer",
@@ -61,4 +61,11 @@ function againstBaseline({ format_id, tokens }: RenderResult, rows: readonly For
   const change = Math.round(100 * (tokens / baseline - 1));
   if (change === 0) return badge("plain", "as many as JSON Schema");
   return badge(change < 0 ? "good" : "warn", `${Math.abs(change)}% ${change < 0 ? "fewer" : "more"} than JSON Schema`);
+}
+
+/** Real tools often draw long warnings, which would leave no room for the text. */
+function folded(messages: readonly string[]): Child {
+  return (
+    messages.length > 0 && h("details", {}, h("summary", {}, plural(messages.length, "warning")), warnings(messages))
+  );
 }

@@ -65,7 +65,7 @@ function describe({ passages, findings, counts, flagged_tools, n_tools, cleaned,
     h(
       "div",
       { class: "row" },
-      h("h2", { role: "status" }, `${flagged_tools.length} of ${plural(n_tools, "tool")} flagged`),
+      h("h2", {}, `${flagged_tools.length} of ${plural(n_tools, "tool")} flagged`),
       SEVERITIES.map((severity) => counts[severity] > 0 && badge(TONES[severity], `${counts[severity]} ${severity}`)),
       h("span", { class: "spacer" }),
       curlButton(call),
