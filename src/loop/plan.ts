@@ -172,8 +172,10 @@ async function pick(options: TurnOptions, contextTokens: number | undefined): Pr
     const shipped = shippedChoice(model.id);
     if (shipped) return { ...shipped, by: "haft", reason: "Haft's own choice for this model" };
   }
-  const advised = remembered(tools, ["advice", model.id, asked?.id, contextTokens], () =>
-    chooseFormat(model.id, tools, { protocol: asked?.id, contextTokens }),
+  // The advisor knows only the study's protocols.
+  const studied = asked && Object.hasOwn(study.protocols.data, asked.id) ? asked.id : undefined;
+  const advised = remembered(tools, ["advice", model.id, studied, contextTokens], () =>
+    chooseFormat(model.id, tools, { protocol: studied, contextTokens }),
   );
   const isOpen = protocol === undefined && format === undefined;
   const written = isOpen && (await takesOnlySchema(options)) ? SCHEMA_PROTOCOL : (protocol ?? advised.protocol);

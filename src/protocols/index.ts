@@ -3,5 +3,5 @@ export { compileReplySchema, type ReplySchemaOptions } from "./grammar/reply-sch
 export type { NativeCall } from "./native-calls.js";
 export { createReplyParser, type ParseOptions, parseReply, type ReplyEnding, type ReplyParser } from "./parser.js";
 export type { Protocol } from "./protocol.js";
-export { getProtocol, PROTOCOLS } from "./registry.js";
+export { getProtocol, NO_CALLS, PROTOCOLS } from "./registry.js";
 export { type ParsedCall, type ParseResult, type ReplyEvent, RULES, type Rule } from "./result.js";

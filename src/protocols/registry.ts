@@ -1,5 +1,6 @@
 import { unknownIdError } from "../base/index.js";
 import { FAMILY_SYNTAXES } from "./dialects/families.js";
+import { markersAsText } from "./dialects/markup.js";
 import { commandProtocols } from "./notations/command-protocols.js";
 import { jsonProtocols } from "./notations/json-protocols.js";
 import { jsonReply, jsonReplyProtocol } from "./notations/json-reply-protocol.js";
@@ -53,3 +54,11 @@ export function getProtocol(protocol: string | Protocol): Protocol {
     listing: "`haft evidence protocols` lists them.",
   });
 }
+
+/** For a reply to a request without tools. Parsed strictly, it reads no call and keeps all text. It still writes calls. */
+export const NO_CALLS: Protocol = {
+  ...getProtocol("tool_call_tags"),
+  id: "none",
+  syntaxes: [markersAsText],
+  grammar: undefined,
+};

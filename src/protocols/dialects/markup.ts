@@ -34,6 +34,18 @@ const strayMarkers = ignored(
   ...["<start_function_response>", "[TOOL_CALLS]", "[TOOL_REQUEST]", "[END_TOOL_REQUEST]"],
 );
 
+/** Where no call can be meant, the markers of calls are text like any other. */
+export const markersAsText: Syntax = {
+  id: "markup",
+  openers: [...(wrapper.openers ?? []), ...(strayMarkers.openers ?? [])].filter((marker) =>
+    /call|function|invoke|tool/i.test(marker),
+  ),
+  // biome-ignore lint/correctness/useYield: the opener was all that there is to read
+  *read() {
+    return "text";
+  },
+};
+
 /** Any other special token, such as `<|eot_id|>`. */
 const specialToken: Syntax = {
   id: "markup",
