@@ -9,11 +9,11 @@ import {
   type CallResult,
   type Execution,
   type StopReason,
-  stream,
 } from "../../loop/index.js";
 import type { Model } from "../../models/index.js";
 import { closeTools } from "../../sources/node.js";
 import { checkWritable, writeFileAtomic } from "../../system/node.js";
+import { traceStream } from "../../telemetry/index.js";
 import type { Tool } from "../../tools/index.js";
 import { type TracedRun, traceOfRun } from "../../traces/index.js";
 import { approvalPrompt } from "../ask-approval.js";
@@ -23,6 +23,7 @@ import type { Io } from "../io.js";
 import { modelFlags, openModel } from "../model-flags.js";
 import { CallPrinter } from "../output/call-progress.js";
 import { ruleFlag, undeclaredFlag } from "../parse-flags.js";
+import { telemetryFlags, telemetryFrom } from "../telemetry-flags.js";
 import { fromFlag, openTools, toolsArgument } from "../tools-input.js";
 
 const callFlags = {
@@ -51,6 +52,7 @@ const callFlags = {
   yes: { type: "boolean", short: "y", help: "Approve every call without asking" },
   guard: { type: "string", choices: STRICTNESSES, help: "Strip hidden instructions from the tools first" },
   trace: { type: "string", value: "PATH", help: "Write the calls and their results to a file that `eval` reads" },
+  ...telemetryFlags,
   from: fromFlag,
 } as const satisfies Record<string, Flag>;
 
@@ -65,6 +67,7 @@ export const command = defineCommand({
   flags: callFlags,
   async run({ args, flags, io }) {
     if (flags.trace) await checkWritable(flags.trace);
+    const telemetry = await telemetryFrom(flags, io);
     const model = await openModel(flags, io, { storePrompts: !flags.noPromptCache });
     const loaded = await openTools(args.tools, flags, io, { execute: flags.execute });
     const release = containTools(io);
@@ -76,7 +79,7 @@ export const command = defineCommand({
     try {
       if (flags.execute && !loaded.some((tool) => tool.execute))
         io.warn(`${args.tools} only describes its tools, so this is a dry run`);
-      for await (const event of stream(await callOptions(flags, model, loaded, io))) {
+      for await (const event of traceStream(await callOptions(flags, model, loaded, io), telemetry)) {
         if (event.type === "step_start") soFar.push([]);
         if (event.type === "tool_result") soFar.at(-1)?.push(event.execution);
         if (printer) printer.print(event);
@@ -93,6 +96,7 @@ export const command = defineCommand({
       if (soFar.length > 0) await saveTrace({ model: model.id, request: flags.request, steps, ...unfinished });
       throw error;
     } finally {
+      await telemetry?.flush();
       await closeTools(loaded);
       release();
     }
@@ -122,7 +126,7 @@ async function callOptions(
     toolTimeoutMs: flags.toolTimeout * 1000,
     approve: flags.yes ? () => true : approvalPrompt(io),
     // Without a trace to save, Ctrl-C need not wait for anything.
-    signal: flags.trace ? io.interruption() : undefined,
+    signal: (flags.trace ?? flags.otelFile ?? flags.otelEndpoint) ? io.interruption() : undefined,
   };
 }
 

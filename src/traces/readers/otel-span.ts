@@ -5,6 +5,7 @@ import { objectAt, objectsIn, textAt } from "../reader.js";
 export interface Span {
   id: string;
   parentId: string;
+  traceId: string;
   name: string;
   /** Nanoseconds since 1970, which a double would round. */
   start: bigint | undefined;
@@ -33,6 +34,7 @@ export function readSpan(span: JsonObject): Span {
     parentId: textAt(
       span.parentSpanId ?? span.parent_span_id ?? span.parent_id ?? objectAt(span.parentSpanContext).spanId,
     ),
+    traceId: textAt(span.traceId ?? span.trace_id ?? context.traceId ?? context.trace_id),
     name: textAt(span.name),
     start: nanoseconds(
       span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.startTime ?? span.start_time ?? span.timestamp,

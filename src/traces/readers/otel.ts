@@ -81,15 +81,16 @@ function isEmptyGroup(record: JsonObject): boolean {
 
 function readSpans(spans: readonly Span[], log: CallLog): void {
   const runs = toolRuns(spans);
+  // A call's id is unique only within its run, and a file may hold many runs.
   const requested = new Map<string, SpanCall & { by: Span }>();
   for (const span of spans) {
     for (const call of requestedCalls(span.attributes))
-      requested.set(call.id || `${span.id} ${requested.size}`, { ...call, by: span });
+      requested.set(`${span.traceId} ${call.id || requested.size}`, { ...call, by: span });
   }
 
   let previous: { asker: Span | undefined; end: bigint } | undefined;
   for (const [span, { id, tool, args, result }] of runs) {
-    const request = requested.get(id);
+    const request = requested.get(`${span.traceId} ${id}`);
     const { start, end, error } = span;
     // Without the model's span to tell, tools that ran at the same time were asked for together.
     const sameTurn = request ? request.by === previous?.asker : (start ?? 0n) < (previous?.end ?? 0n);
