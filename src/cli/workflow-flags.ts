@@ -18,6 +18,13 @@ export const workspaceFlags = {
   traceback: { type: "boolean", help: "The same as --debug" },
 } as const satisfies Record<string, Flag>;
 
+/** What a workflow may touch. */
+export const permissionFlags = {
+  allowWrites: { type: "boolean", help: "Let sinks write files in the project and send requests" },
+  allowPath: { type: "list", value: "PATH", help: "A file or folder outside the project that may be used" },
+  allowHost: { type: "list", value: "HOST", help: "A host that an http sink may reach though a model chose it" },
+} as const satisfies Record<string, Flag>;
+
 export type WorkspaceFlags = Partial<FlagValues<typeof workspaceFlags>>;
 
 export function openWorkspace({ workspace, envFile }: WorkspaceFlags, io: Io): Promise<Workspace> {

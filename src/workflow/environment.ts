@@ -11,7 +11,8 @@ export class Environment {
   readonly variables: Record<string, string | undefined>;
   /** The files that were read. None of them may be a source. */
   readonly files: string[] = [];
-  readonly #secretNames: Set<string>;
+  readonly #keyNames = new Set<string>();
+  readonly #namesInFiles = new Set<string>();
 
   static async load({ options, folder, cwd }: Layout): Promise<Environment> {
     const environment = new Environment(options.env ?? process.env);
@@ -22,7 +23,6 @@ export class Environment {
 
   private constructor(given: Env) {
     this.variables = { ...given };
-    this.#secretNames = new Set(Object.keys(given).filter((name) => SECRET_NAME.test(name)));
   }
 
   async read(path: string, reader: typeof readTextIfExists = readText): Promise<void> {
@@ -33,19 +33,29 @@ export class Environment {
     const expand = (_: string, name: string, fallback = ""): string => this.variables[name] ?? fallback;
     for (const [name, value] of Object.entries(parse(text))) {
       this.variables[name] ??= value.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, expand);
-      this.#secretNames.add(name);
+      this.#namesInFiles.add(name);
     }
   }
 
   /** The value of a variable that holds a key. An empty one counts as unset. */
   secret(name: string): string | undefined {
-    this.#secretNames.add(name);
+    this.#keyNames.add(name);
     return this.variables[name] || undefined;
+  }
+
+  /** The values that are sure to be keys. */
+  keys(): string[] {
+    return [...this.secrets()].flatMap(([name, value]) => (this.#isKey(name) && value.length >= 8 ? value : []));
   }
 
   /** The values to keep out of a journal, by the names of their variables. */
   secrets(): Map<string, string> {
-    const entries = [...this.#secretNames].map((name) => [name, this.variables[name]?.trim() ?? ""] as const);
+    const names = Object.keys(this.variables).filter((name) => this.#isKey(name) || this.#namesInFiles.has(name));
+    const entries = names.map((name) => [name, this.variables[name]?.trim() ?? ""] as const);
     return new Map(entries.filter(([, value]) => value.length >= SHORTEST_SECRET));
+  }
+
+  #isKey(name: string): boolean {
+    return this.#keyNames.has(name) || SECRET_NAME.test(name);
   }
 }

@@ -35,7 +35,7 @@ const HAS_AGENT: Process["type"][] = ["sequential", "conditional", "loop", "map"
 export async function loadWorkflow(
   layout: Layout,
   name: string,
-  options: RunSettings & Connections,
+  options: RunSettings & Connections & { mapRunner?: unknown },
   warn: (message: string) => void,
 ): Promise<Workflow> {
   const file = await readWorkflow(layout, name);
@@ -44,11 +44,20 @@ export async function loadWorkflow(
   const processes = allProcesses(file.processes);
   const steps = allSteps(file.processes);
   const agents = new Map<string, OpenAgent>();
-  for (const user of [...steps, ...processes.filter(({ type }) => HAS_AGENT.includes(type))]) {
+  const users = [...steps, ...processes.filter(({ type }) => HAS_AGENT.includes(type))];
+  // Workers have keys of their own, so only the steps that run here need one.
+  const onWorkers = new Set(options.mapRunner ? allSteps(processes.filter(({ type }) => type === "map")) : []);
+  const askedHere = (options.mapRunner ? steps.filter((step) => !onWorkers.has(step)) : users).map(
+    ({ agent }) => agent ?? file.defaultAgent,
+  );
+  for (const user of users) {
     const wanted = user.agent ?? file.defaultAgent;
     if (wanted === undefined || agents.has(wanted)) continue;
     const agent = file.agents.find((each) => each.name === wanted) ?? unknownAgent(file, user, wanted);
-    agents.set(wanted, await openAgent(agent, layout, environment, options));
+    agents.set(
+      wanted,
+      await openAgent(agent, layout, environment, { ...options, isAsked: askedHere.includes(wanted) }),
+    );
   }
   for (const process of processes) {
     if (process.type !== "sink" || process.sink.type !== "http") continue;

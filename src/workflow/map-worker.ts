@@ -11,9 +11,10 @@ import { changedParts, loadWorkflow } from "./load-workflow.js";
 import type { Connections } from "./options.js";
 import { Results } from "./results.js";
 import { readValue, writeValue } from "./values/json-text.js";
-import type { Dict } from "./values/value.js";
 
 export interface MapWorker {
+  /** The values of this process's keys, which must not be sent on. */
+  keys: string[];
   /** Runs one item. Any number may be under way. */
   run(task: MapTask, host: MapHost): Promise<ItemOutcome>;
   close(): Promise<void>;
@@ -41,12 +42,13 @@ export async function openMapWorker(
     );
   }
   const results = Results.fromText(job.results);
-  const shared = { workflow, options, inputs: readValue(job.inputs) as Dict, mapRunner: undefined };
+  const shared = { workflow, options, inputs: new Map(), mapRunner: undefined };
   const slots = { stepSlots: new Slots(options.concurrency), appendSlot: new Slots(1) };
   return {
-    run: ({ index, item }, { journal, limiter, onEvent: emit, signal: outer, isFresh = false }) =>
+    keys: workflow.environment.keys(),
+    run: ({ index, item }, { journal, limiter, onEvent: emit, signal: outer, isFresh = false, awaitTurn }) =>
       withDeadline("run", undefined, outer, async (signal) => {
-        const run = { ...shared, ...slots, journal, limiter, emit, signal, isFresh };
+        const run = { ...shared, ...slots, journal, limiter, emit, signal, isFresh, awaitTurn };
         const frame: Frame = {
           run,
           results,

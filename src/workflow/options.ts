@@ -4,6 +4,7 @@ import type { Limits, Prices } from "../jobs/index.js";
 import type { CallOptions } from "../loop/index.js";
 import type { Fetch, Model } from "../models/index.js";
 import type { LocalModelOptions } from "../models/node.js";
+import type { Tool } from "../tools/index.js";
 
 /** What a run may do, and how. It is plain data, so that it can be sent to a worker. */
 export interface RunSettings {
@@ -39,6 +40,9 @@ export interface Connections {
   local?: LocalModelOptions;
   /** Decides on the calls of tools that need approval. */
   approve?: CallOptions["approve"];
+  /** They see each call that is really made, and none that is replayed. `traceModel` and `traceTools` fit. */
+  wrapModel?(model: Model): Model;
+  wrapTools?(tools: readonly Tool[]): Tool[];
 }
 
 export interface RunOptions extends RunSettings, Connections, Pick<Limits, "rpm" | "maxTokens" | "maxCost"> {

@@ -33,6 +33,8 @@ export interface Rehearsal {
   missing: string[];
 }
 
+type Settings = RunSettings & { mapRunner?: unknown };
+
 /** Stands for a result that only the real run can give. It is also what a lookup of one throws. */
 const UNKNOWN: Dict = new Map();
 
@@ -45,7 +47,7 @@ class KnownResults extends Results {
 }
 
 /** Walks a workflow as far as its inputs and files decide, with no model, tool or write. */
-export async function rehearse(workflow: Workflow, inputs: Dict, settings: RunSettings): Promise<Rehearsal> {
+export async function rehearse(workflow: Workflow, inputs: Dict, settings: Settings): Promise<Rehearsal> {
   const walk = new Walk(workflow, inputs, settings);
   const failure = await walk.attempt(workflow.file.processes, startingResults(workflow, inputs, new KnownResults()));
   return { failure, writesFirst: walk.hasWritten, risks: [...walk.risks.values()], missing: [...walk.missing] };
@@ -59,7 +61,7 @@ class Walk {
   constructor(
     readonly workflow: Workflow,
     readonly inputs: Dict,
-    readonly settings: RunSettings,
+    readonly settings: Settings,
   ) {}
 
   /** Gives the failure that these processes are sure to meet. */
@@ -189,7 +191,8 @@ class Walk {
     const value = known(() => valueToWrite(process, results));
     if (sink.type === "stream") known(() => fillStrictly(sink.prefix, results, "the sink's prefix"));
     else if (sink.type === "http") {
-      headersOf(sink, environment);
+      // A worker has its own variables.
+      if (!this.settings.mapRunner) headersOf(sink, environment);
       known(() => urlOf(sink, results, this.inputs, this.settings.allowHosts));
     } else if (sink.type !== "adapter") {
       // An item's own keys may fill any bare name in the path of a files sink.

@@ -1,5 +1,12 @@
 import { HaftError, isHaftError, plural } from "../../base/index.js";
-import { checkWorkflow, GUARD_LEVELS, type RunOptions, runWorkflow } from "../../workflow/node.js";
+import {
+  type Connections,
+  checkWorkflow,
+  type FinishedRun,
+  GUARD_LEVELS,
+  type RunOptions,
+  runWorkflow,
+} from "../../workflow/node.js";
 import { defineCommand, EXIT, type Flag, type FlagValues } from "../command.js";
 import { containTools } from "../contain-tools.js";
 import type { Io } from "../io.js";
@@ -11,7 +18,15 @@ import {
   resumeCommand,
 } from "../output/workflow-run.js";
 import { usageError } from "../parse-arguments.js";
-import { modelOptions, openWorkspace, reportFailure, withWorkflowExits, workspaceFlags } from "../workflow-flags.js";
+import { telemetryFlags, telemetryFrom } from "../telemetry-flags.js";
+import {
+  modelOptions,
+  openWorkspace,
+  permissionFlags,
+  reportFailure,
+  withWorkflowExits,
+  workspaceFlags,
+} from "../workflow-flags.js";
 import { jsonInputFlags, readInputs } from "../workflow-inputs.js";
 
 const runFlags = {
@@ -21,9 +36,7 @@ const runFlags = {
   jsonOutput: { type: "boolean", help: "Print every section of the results as JSON" },
   quiet: { type: "boolean", short: "q", help: "Report no progress" },
   dryRun: { type: "boolean", help: "Check all that can be checked without a model, and stop" },
-  allowWrites: { type: "boolean", help: "Let sinks write files in the project and send requests" },
-  allowPath: { type: "list", value: "PATH", help: "A file or folder outside the project that may be used" },
-  allowHost: { type: "list", value: "HOST", help: "A host that an http sink may reach though a model chose it" },
+  ...permissionFlags,
   resume: { type: "boolean", help: "Go on with the run RUN_ID, or the latest unfinished one with these inputs" },
   allowChanges: { type: "boolean", help: "Resume though the workflow or a source file has changed" },
   inFlight: { type: "string", choices: ["repeat", "skip"], help: "What to do with a write that may have happened" },
@@ -43,6 +56,7 @@ const runFlags = {
   guard: { type: "string", choices: GUARD_LEVELS, help: "Strip hidden instructions from the tools first" },
   noProfile: { type: "boolean", help: "Ignore what `ab-test --save` stored for the models" },
   yes: { type: "boolean", short: "y", help: "Approve every tool call without asking" },
+  ...telemetryFlags,
   ...workspaceFlags,
 } as const satisfies Record<string, Flag>;
 
@@ -74,7 +88,9 @@ export const command = withWorkflowExits(
       const release = containTools(io);
       try {
         const live = { ...options, onEvent: printer.print, signal: io.interruption() };
-        const finished = await runWorkflow(layout, args.workflow, inputs, live).finally(printer.finish);
+        const start = (wrappers: Connections): Promise<FinishedRun> =>
+          runWorkflow(layout, args.workflow, inputs, { ...live, ...wrappers });
+        const finished = await traced(args.workflow, flags, io, start).finally(printer.finish);
         const { failures, spent } = finished;
         const text = describeResults(finished, flags, io);
         if (!flags.quiet && spent.requests > 0)
@@ -111,6 +127,22 @@ function runOptions(flags: RunFlags, io: Io): RunOptions {
     prices: input === undefined || output === undefined ? undefined : { input, output },
     approve: flags.yes ? () => true : askInTurn(io),
   };
+}
+
+/** Runs it under one span, if the flags ask for spans. */
+async function traced(
+  name: string,
+  flags: RunFlags,
+  io: Io,
+  start: (wrappers: Connections) => Promise<FinishedRun>,
+): Promise<FinishedRun> {
+  const telemetry = await telemetryFrom(flags, io);
+  if (!telemetry) return start({});
+  const { inSpan, traceModel, traceTools } = await import("../../telemetry/index.js");
+  const attributes = { "gen_ai.operation.name": "invoke_workflow", "gen_ai.workflow.name": name };
+  return inSpan(telemetry, `invoke_workflow ${name}`, { attributes }, () =>
+    start({ wrapModel: (model) => traceModel(model, telemetry), wrapTools: (tools) => traceTools(tools, telemetry) }),
+  ).finally(() => telemetry.flush());
 }
 
 /** Items that run side by side must not ask at the same time. */

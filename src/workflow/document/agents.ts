@@ -23,7 +23,8 @@ export interface Provider {
   envFile: string | undefined;
   timeout: number;
   retries: number;
-  request: Pick<ModelRequest, "temperature" | "maxTokens" | "toolChoice" | "thinking">;
+  request: Pick<ModelRequest, "temperature" | "maxTokens" | "thinking">;
+  toolChoice: ModelRequest["toolChoice"];
   extraBody: JsonObject;
   contextWindow: number | undefined;
   format: string | undefined;
@@ -106,7 +107,7 @@ function readProvider(fields: Fields, type: string, model: string | undefined): 
   if (!address && api !== "local") fields.missing("base_url");
   const bare = address?.replace(/\/+$/, "");
   fields.any("provider_identifier");
-  const { request, extraBody } = readSettings(fields, known.settings);
+  const { request, toolChoice, extraBody } = readSettings(fields, known.settings);
   return {
     api,
     type,
@@ -118,6 +119,7 @@ function readProvider(fields: Fields, type: string, model: string | undefined): 
     timeout: fields.number("timeout", 0.001) ?? 600,
     retries: fields.count("max_retries", 0) ?? 2,
     request: { ...request, thinking: fields.flag("thinking") },
+    toolChoice,
     extraBody,
     contextWindow: fields.count("context_window", 1),
     format: fields.text("format"),
@@ -130,7 +132,7 @@ function readProvider(fields: Fields, type: string, model: string | undefined): 
   };
 }
 
-function readSettings(provider: Fields, declared: JsonObject): Pick<Provider, "request" | "extraBody"> {
+function readSettings(provider: Fields, declared: JsonObject): Pick<Provider, "request" | "toolChoice" | "extraBody"> {
   const [settings, extra] = [provider.object("settings"), provider.object("extra_settings")];
   const body: JsonObject = {};
   for (const [name, usual] of Object.entries(declared)) {
@@ -147,17 +149,17 @@ function readSettings(provider: Fields, declared: JsonObject): Pick<Provider, "r
     setKey(body, name, value);
 
   // The client adapts these to each server, and the limiter counts the reply's cap.
-  const { temperature: _, max_tokens, tool_choice, ...extraBody } = body;
+  const { temperature: _temperature, tool_choice: _toolChoice, max_tokens, ...extraBody } = body;
   const maxTokens = max_tokens ?? body.max_completion_tokens;
   const named = settings?.raw.tool_choice instanceof Object ? settings.object("tool_choice") : undefined;
   const request = {
     temperature: settings?.number("temperature", 0) ?? (declared.temperature as number | null) ?? undefined,
     maxTokens: maxTokens === undefined ? undefined : Number(maxTokens),
-    toolChoice: named
-      ? { name: (named.object("function") ?? named).filledText("name") }
-      : (tool_choice as ModelRequest["toolChoice"]),
   };
+  const toolChoice = named
+    ? { name: (named.object("function") ?? named).filledText("name") }
+    : settings?.choice("tool_choice", ["auto", "none", "required"]);
   // The two names for the cap may not both be sent.
   if ("max_completion_tokens" in extraBody) extraBody.max_tokens = null;
-  return { request, extraBody };
+  return { request, toolChoice, extraBody };
 }

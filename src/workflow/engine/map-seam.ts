@@ -10,8 +10,6 @@ export interface MapJob {
   /** The map's place in the document. */
   path: string;
   settings: RunSettings;
-  /** The run's inputs, as JSON text. */
-  inputs: string;
   /** The results when the map began, as JSON text. */
   results: string;
   rounds: string;
@@ -39,6 +37,8 @@ export interface MapHost {
   signal: AbortSignal;
   /** The run is new, so the journal holds only what these items add. */
   isFresh?: boolean;
+  /** Waits until the items before this one have ended. */
+  awaitTurn?(): Promise<void>;
 }
 
 /** Runs the items of an outermost map somewhere else. The run keeps their order, its journal and its limits. */
@@ -48,6 +48,6 @@ export type MapRunner = (
 ) => Promise<{
   /** Used when neither the map nor the run gives one. */
   concurrency?: number;
-  run(task: MapTask): Promise<ItemOutcome>;
+  run(task: MapTask, earlierItems: Promise<unknown> | undefined): Promise<ItemOutcome>;
   close(): Promise<void>;
 }>;

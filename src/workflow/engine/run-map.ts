@@ -24,7 +24,7 @@ export async function runMap(map: MapProcess, frame: Frame, runBody: RunBody): P
   const attempt = async (item: Value, index: number): Promise<Entry> => {
     try {
       if (!remote) return await runItem(map, { ...frame, earlierItems }, { item, index }, runBody);
-      const { value, failures } = await remote.run({ index, item: writeValue(item) });
+      const { value, failures } = await remote.run({ index, item: writeValue(item) }, earlierItems);
       return { value: readValue(value), failures };
     } catch (cause) {
       run.signal.throwIfAborted();
@@ -94,7 +94,7 @@ function openRemote({ path }: MapProcess, { run, results, rounds, trail }: Frame
     ...{ guard, noProfile, allowChanges, inFlight },
   };
   const { file, fingerprint } = workflow;
-  const state = { inputs: writeValue(run.inputs), results: results.toText(), rounds, trail };
+  const state = { results: results.toText(), rounds, trail };
   return run.mapRunner(
     { workflow: file.name, fingerprint, path, settings, ...state },
     { journal, limiter, onEvent, signal, isFresh },

@@ -23,7 +23,8 @@ export async function runSink(process: SinkProcess, frame: Frame): Promise<void>
   const value = valueToWrite(process, results);
   const place = { id: `sink ${process.id}${frame.rounds}`, where: whereIs(frame, process.name) };
   // What is printed or added to a file keeps the order of the items, however many run at once.
-  if (sink.type === "stream" || ("appends" in sink && sink.appends)) await frame.earlierItems;
+  if (sink.type === "stream" || ("appends" in sink && sink.appends))
+    await Promise.all([frame.earlierItems, run.awaitTurn?.()]);
   let recorded: Value = null;
   if (sink.type === "stream") {
     const prefix = fillStrictly(sink.prefix, results, "the sink's prefix");

@@ -13,7 +13,7 @@ import type { Slots } from "./slots.js";
 export interface Run {
   workflow: Workflow;
   options: RunSettings & Connections;
-  /** As the user gave them. */
+  /** As the user gave them. A worker has none, so that a job cannot choose the hosts that it sends to. */
   inputs: Dict;
   journal: Journal;
   isFresh: boolean;
@@ -25,6 +25,8 @@ export interface Run {
   /** One addition to a file at a time, so that each knows where it starts. */
   appendSlot: Slots;
   mapRunner: MapRunner | undefined;
+  /** On a worker, waits for the earlier items of the outermost map. */
+  awaitTurn?(): Promise<void>;
 }
 
 /** Where in a run a process is. */

@@ -21,7 +21,7 @@ export function percentFormat(template: string, given: Value): string {
       const number = formatNumber(value, type.toLowerCase(), precision);
       const sign = number.startsWith("-") ? "-" : flags.includes("+") ? "+" : flags.includes(" ") ? " " : "";
       const zeros = flags.includes("0") && !flags.includes("-") ? Number(width) - sign.length : 0;
-      body = sign + number.replace("-", "").padStart(zeros, "0");
+      body = sign + number.replace(/^-/, "").padStart(zeros, "0");
       if (/[A-Z]/.test(type)) body = body.toUpperCase();
     }
     const padding = " ".repeat(Math.max(0, Number(width) - lengthOf(body)));

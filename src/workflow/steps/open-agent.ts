@@ -24,7 +24,7 @@ export async function openAgent(
   agent: Agent,
   layout: Layout,
   environment: Environment,
-  options: RunSettings & Connections,
+  options: RunSettings & Connections & { isAsked: boolean },
 ): Promise<OpenAgent> {
   const provider = agent.provider();
   const { name } = agent;
@@ -46,7 +46,7 @@ export async function openAgent(
   }
   const remote = {
     ...{ model, baseUrl, contextWindow, timeoutMs },
-    apiKey: await findKey(name, provider, layout, environment),
+    apiKey: options.isAsked ? await findKey(name, provider, layout, environment) : "",
     apiKeyName: provider.keyVariable,
     retries: provider.retries,
     extraBody: provider.extraBody,

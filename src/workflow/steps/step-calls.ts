@@ -50,24 +50,27 @@ export class StepCalls {
     messages: readonly Message[],
     constraint: Pick<ModelRequest, "jsonSchema" | "grammar"> = {},
   ): Promise<Answer> {
-    const { content, finish_reason } = await this.reply({ messages, ...constraint });
+    const { content, finish_reason } = await this.reply({ messages, ...this.agent.provider.request, ...constraint });
     return { text: textOf(content), finish_reason };
   }
 
-  /** The provider's settings hold over the request's. */
   async reply(request: ModelRequest): Promise<ModelReply> {
     const { agent, where, signal } = this;
-    const { journal, limiter } = this.frame.run;
-    const id = this.#idOf(`model ${this.#attempt.tries}`, [request.messages, request.tools?.map(({ name }) => name)]);
+    const { journal, limiter, options } = this.frame.run;
+    const { messages, tools, prefill, grammar, jsonSchema } = request;
+    const id = this.#idOf(`model ${this.#attempt.tries}`, [
+      messages,
+      tools?.map(({ name }) => name),
+      prefill,
+      grammar,
+      jsonSchema,
+    ]);
     const earlier = await journal.find(id);
     if (earlier?.type === "model") return earlier.reply;
     report(this.frame, this.step.name, "calling model");
-    const { toolChoice, ...settings } = agent.provider.request;
-    // A call that is forced in every round would never let the model answer.
-    const mayForce = request.tools && !request.messages.some(({ role }) => role === "tool");
     const started = performance.now();
-    const model = limitModel(agent.model, limiter, agent.prices);
-    const reply = await complete(model, { ...request, ...settings, ...(mayForce && { toolChoice }), signal });
+    const model = limitModel(options.wrapModel?.(agent.model) ?? agent.model, limiter, agent.prices);
+    const reply = await complete(model, { ...request, signal });
     const cost = agent.prices && reply.usage ? costOf(reply.usage, agent.prices) : null;
     await journal.append({ type: "model", id, where, model: model.id, reply, cost, duration_s: secondsSince(started) });
     return reply;

@@ -2,8 +2,8 @@ import { findProfile } from "../../advisor/node.js";
 import { HaftError, plural } from "../../base/index.js";
 import { getFormat } from "../../formats/index.js";
 import { findLock } from "../../guard/node.js";
-import { type CallOptions, type CallResult, call } from "../../loop/index.js";
-import { isRemoteModel, type Message, type Model, textOf } from "../../models/index.js";
+import { type CallResult, call } from "../../loop/index.js";
+import { isRemoteModel, type Message, type Model, textOf, withStream } from "../../models/index.js";
 import { getProtocol } from "../../protocols/index.js";
 import { type TraceCall, traceOfRun } from "../../traces/index.js";
 import type { Provider } from "../document/agents.js";
@@ -53,44 +53,41 @@ export async function answerWithTools(calls: StepCalls, messages: readonly Messa
 async function takeTurns(calls: StepCalls, messages: readonly Message[], isNative: boolean): Promise<CallResult> {
   const { step, agent, frame, signal } = calls;
   const { workflow, options } = frame.run;
-  const { format, protocol, api } = agent.provider;
+  const { format, protocol, api, toolChoice, request } = agent.provider;
+  const { thinking, ...sampling } = request;
   const { cwd } = workflow.layout;
-  let failure: unknown;
   const model: Model = {
-    id: agent.model.id,
-    supports: async (capability, how) =>
-      capability === "native_tools" ? isNative : agent.model.supports(capability, how),
-    contextWindow: (how) => agent.model.contextWindow(how),
-    async *stream(request) {
-      const reply = await calls.reply(request).catch((error: unknown) => {
-        failure = error;
-        throw error;
-      });
-      failure = undefined;
+    ...withStream(agent.model, async function* (asked) {
+      const reply = await calls.reply(asked);
       yield { type: "text", text: textOf(reply.content) };
       yield { type: "done", reply };
-    },
+    }),
+    supports: async (capability, how) =>
+      capability === "native_tools" ? isNative : agent.model.supports(capability, how),
   };
+  const tools = workflow.plugins.toolsOf(step);
   const usesProfile = !options.noProfile && format === undefined && protocol === undefined;
-  const settings: CallOptions = {
-    ...{ model, messages, format, protocol, signal },
-    tools: workflow.plugins.toolsOf(step).map((tool) => calls.journaled(tool)),
+  const result = await call({
+    ...{ model, messages, format, protocol, sampling, thinking, toolChoice, signal },
+    tools: (options.wrapTools?.(tools) ?? tools).map((tool) => calls.journaled(tool)),
     profile: usesProfile ? (await findProfile(model.id, { cwd }))?.profile : undefined,
     lock: await findLock(cwd),
     guard: step.guard ?? options.guard,
     maxSteps: step.maxRounds,
     maxTools: step.maxTools,
-    // The step's system message already says who the model is.
+    // The step's own messages say who the model is, and how long its answer should be.
     ...(isNative && { persona: "bare", nullClause: false }),
+    briefAnswer: false,
+    // Nothing here reads a call's confidence.
+    without: ["confidence"],
     sequential: true,
     // A small model repeats a call that has just succeeded, where a large one means to.
     allowRepeats: api !== "local",
     toolTimeoutMs: TOOL_TIMEOUT_MS,
     approve: options.approve,
-  };
-  const result = await call(settings);
+    throwOnError: true,
+  });
   for (const message of result.warnings) warn(frame, `${step.name}: ${message}`);
-  if (result.error_code) throw failure ?? new HaftError(result.error_code, result.error, { hint: "" });
   return result;
 }
 
