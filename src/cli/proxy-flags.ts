@@ -2,6 +2,7 @@ import { findProfile } from "../advisor/node.js";
 import { errorMessage } from "../base/index.js";
 import { STRICTNESSES } from "../guard/index.js";
 import { findLock } from "../guard/node.js";
+import { AIDS, type Aid } from "../loop/index.js";
 import { createProxy, type ModelProxy, type ProxyOptions, type Recording } from "../proxy/index.js";
 import { recordTraces, replayTraces } from "../proxy/node.js";
 import type { Flag, FlagValues } from "./command.js";
@@ -16,6 +17,12 @@ export const proxyFlags = {
   noProfile: { type: "boolean", help: "Proxy: ignore what `ab-test --save` stored" },
   guard: { type: "string", choices: STRICTNESSES, help: "Proxy: strip hidden instructions from clients' tools" },
   undeclared: undeclaredFlag,
+  without: {
+    type: "list",
+    commas: true,
+    value: "AID,...",
+    help: `Proxy: switch off any of: ${AIDS.join(", ")}; or all`,
+  },
   retries: { type: "integer", min: 0, default: 2, help: "Proxy: corrections after invalid calls" },
   searchOver: { type: "integer", min: 1, value: "N", help: "Proxy: search a list of more tools (default: show all)" },
   maxConcurrency: { type: "integer", min: 1, default: 512, help: "Proxy: the most requests at the model at once" },
@@ -39,9 +46,10 @@ export async function openProxy(
   if (upstream.model) await profile?.(upstream.model.id);
   return createProxy({
     ...{ ...upstream, format, protocol, profile, guard, undeclared, retries, searchOver, maxConcurrency, onWarning },
+    without: flags.without?.includes("all") ? AIDS : (flags.without as Aid[] | undefined),
     aliases: Object.fromEntries((flags.alias ?? []).map(readAlias)),
     lock: await findLock(),
-    heartbeatMs: flags.heartbeat * 1000,
+    heartbeatMs: Math.round(flags.heartbeat * 1000),
     recording: await openRecording(flags, onWarning),
   });
 }

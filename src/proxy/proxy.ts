@@ -1,4 +1,4 @@
-import { BoundedCache, HaftError, isHaftError, type Json, printable, stringifyJson, truncate } from "../base/index.js";
+import { BoundedCache, isHaftError, type Json, printable, stringifyJson, truncate } from "../base/index.js";
 import { canForward, type ForwardingModel } from "../models/index.js";
 import type { Api } from "./apis/api.js";
 import { chatApi } from "./apis/chat.js";
@@ -14,8 +14,10 @@ import { forward } from "./http/forward.js";
 import { readBody } from "./http/read-body.js";
 import { Slots } from "./http/slots.js";
 import { type RouteOptions, Routes } from "./routes.js";
-import { Answerer, type AnswerOptions, roughTokens, type Upstream } from "./turn/answerer.js";
+import { Answerer, type Upstream } from "./turn/answerer.js";
 import type { AnswerEvent } from "./turn/ask.js";
+import { type AnswerOptions, checkCount } from "./turn/options.js";
+import { roughTokens } from "./turn/sizes.js";
 import { Toolsets } from "./turn/toolset.js";
 
 export interface ProxyOptions extends RouteOptions, AnswerOptions {
@@ -61,11 +63,9 @@ class Handler {
   readonly #warned = new BoundedCache<true>(WARNINGS_REMEMBERED);
 
   constructor(options: ProxyOptions) {
-    const { maxConcurrency = 512, heartbeatMs = 1 } = options;
-    if (!Number.isInteger(maxConcurrency) || maxConcurrency < 1 || !(heartbeatMs > 0)) {
-      const message = `maxConcurrency is ${maxConcurrency} and heartbeatMs is ${heartbeatMs}`;
-      throw new HaftError("invalid_option", message, { hint: "Give whole numbers from 1." });
-    }
+    const { maxConcurrency = 512, heartbeatMs } = options;
+    checkCount("maxConcurrency", maxConcurrency, 1);
+    checkCount("heartbeatMs", heartbeatMs, 1);
     this.#options = options;
     this.#routes = new Routes(options);
     this.#answerer = new Answerer(options);

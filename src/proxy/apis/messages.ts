@@ -1,8 +1,8 @@
 import { type JsonObject, stringifyJson } from "../../base/index.js";
 import type { Message, Part } from "../../models/index.js";
 import type { ContentPart } from "../../tools/index.js";
-import { roughTokens } from "../turn/answerer.js";
 import type { Ask } from "../turn/ask.js";
+import { roughTokens } from "../turn/sizes.js";
 import type { ToolEntry, Toolsets } from "../turn/toolset.js";
 import type { Api } from "./api.js";
 import { imageAt, leftOut } from "./content.js";

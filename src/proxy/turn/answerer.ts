@@ -1,34 +1,17 @@
 import type { Profile } from "../../advisor/index.js";
-import { estimateTokens, HaftError, stringifyJson } from "../../base/index.js";
-import { getFormat } from "../../formats/index.js";
-import {
-  type CallOptions,
-  type Choice,
-  estimatePromptTokens,
-  planTurn,
-  promptMessages,
-  type VettingOptions,
-  vetTools,
-} from "../../loop/index.js";
+import { HaftError, stringifyJson } from "../../base/index.js";
+import { type CallOptions, type Choice, estimatePromptTokens, planTurn, promptMessages } from "../../loop/index.js";
 import { canForward, type Message, type Model } from "../../models/index.js";
-import { getProtocol, type Protocol } from "../../protocols/index.js";
-import type { Tool } from "../../tools/index.js";
-import type { Recording } from "../recording/recording.js";
+import { NO_CALLS } from "../../protocols/index.js";
 import { type AnswerEvent, type Ask, type Delta, newId, type Reply } from "./ask.js";
 import { type AttemptOptions, attempt } from "./attempts.js";
 import { hasImages, tidy, withInstruction, withoutImages } from "./conversation.js";
 import { type Habits, Narrator } from "./narrator.js";
+import { type AnswerOptions, checkOptions } from "./options.js";
 import { outcomeOf, reasoningOf, usageOf } from "./outcome.js";
 import { ReasoningMemory } from "./reasoning-memory.js";
-import type { Toolset } from "./toolset.js";
-
-export interface AnswerOptions
-  extends Pick<CallOptions, "format" | "protocol" | "retries" | "undeclared" | "retriever" | "guard" | "lock"> {
-  /** With more tools than this, the model sees the best matches and can search for more. By default it sees all. */
-  searchOver?: number;
-  /** From `recordTraces` or `replayTraces` in `haft/node`. */
-  recording?: Recording;
-}
+import { replyTokens, roughTokens } from "./sizes.js";
+import { type Toolset, type VettedTools, vet } from "./toolset.js";
 
 /** The model that answers a request, and what was measured on it. */
 export interface Upstream {
@@ -51,22 +34,16 @@ interface Learnt extends Habits {
 const DEFAULT_RETRIES = 2;
 const OPENS_ITS_REASONING = /deepseek-r1|qwq|thinking/i;
 const MOST_MODELS = 256;
-/** Reads no call, so that a reply to a request without tools stays whole. It still writes any earlier calls. */
-const NO_CALLS: Protocol = { ...getProtocol("tool_call_tags"), id: "none", syntaxes: [], grammar: undefined };
-/** Code takes more tokens than the estimate allows for. */
-const ESTIMATE_MARGIN = 4 / 3;
-const LEAST_REPLY_TOKENS = 1024;
 
 /** Answers clients through Haft's turn. It never runs a client's tool. */
 export class Answerer {
   readonly #options: AnswerOptions;
-  readonly #vetted = new WeakMap<Toolset, { tools: readonly Tool[]; warnings: string[] }>();
+  readonly #vetted = new WeakMap<Toolset, VettedTools>();
   readonly #learnt = new Map<string, Learnt>();
   readonly #memory = new ReasoningMemory();
 
   constructor(options: AnswerOptions) {
-    if (options.format !== undefined && options.format !== "auto") getFormat(options.format);
-    if (options.protocol !== undefined) getProtocol(options.protocol);
+    checkOptions(options);
     this.#options = options;
   }
 
@@ -141,7 +118,15 @@ export class Answerer {
     { model, profile }: Upstream,
     signal: AbortSignal | undefined,
   ): Promise<{ options: AttemptOptions; messages: Message[]; warnings: string[] }> {
-    const { format, protocol, undeclared, retriever, retries = DEFAULT_RETRIES, searchOver } = this.#options;
+    const {
+      format,
+      protocol,
+      without = [],
+      undeclared,
+      retriever,
+      retries = DEFAULT_RETRIES,
+      searchOver,
+    } = this.#options;
     const { toolChoice, parallelCalls, thinking, answerSchema } = ask;
     const { tools, warnings: ofTools } = this.#vet(ask.toolset);
     const warnings = [...ask.warnings, ...ofTools];
@@ -174,13 +159,15 @@ export class Answerer {
     const options: AttemptOptions = {
       ...{ model, tools, messages, toolChoice, parallelCalls, thinking, sampling, answerSchema, signal },
       ...{ ...how, undeclared, retriever, retries, maxTools: searchOver ?? Number.POSITIVE_INFINITY },
+      // No API has a field for a call's confidence, and the probabilities would be most of the upstream's reply.
+      without: [...without, "confidence"],
       // The client's own system prompt says who the model is, and how to answer.
       ...{ persona: "bare", nullClause: false, briefAnswer: false },
     };
     return { options, messages, warnings };
   }
 
-  #vet(toolset: Toolset): { tools: readonly Tool[]; warnings: string[] } {
+  #vet(toolset: Toolset): VettedTools {
     const vetted = this.#vetted.get(toolset) ?? vet(toolset, this.#options);
     this.#vetted.set(toolset, vetted);
     return vetted;
@@ -192,23 +179,4 @@ export class Answerer {
     this.#learnt.set(id, learnt);
     return learnt;
   }
-}
-
-function vet(toolset: Toolset, options: VettingOptions): { tools: readonly Tool[]; warnings: string[] } {
-  const { tools, report } = vetTools(toolset.tools, options);
-  const stripped = [...new Set(report?.removed.map(({ tool }) => tool))];
-  const warnings = stripped.map((name) => `the guard took hidden instructions out of the tool ${name}`);
-  return { tools: Object.freeze([...tools]), warnings: [...toolset.warnings, ...warnings] };
-}
-
-/** The size of the prompt, without the cost of building it. */
-export function roughTokens({ messages, toolset }: Ask): number {
-  return estimatePromptTokens({ messages }) + (toolset.characters && estimateTokens(toolset.characters));
-}
-
-/** Coding agents ask for more than a small window has left, which some servers refuse as an overflow. */
-function replyTokens(ask: Ask, window: number | undefined): number | undefined {
-  const { maxTokens } = ask.sampling;
-  if (maxTokens === undefined || window === undefined) return maxTokens;
-  return Math.min(maxTokens, Math.max(LEAST_REPLY_TOKENS, Math.floor(window - roughTokens(ask) * ESTIMATE_MARGIN)));
 }

@@ -1,4 +1,5 @@
 import { BoundedCache, type Json, type JsonObject, stringifyJson } from "../../base/index.js";
+import { type VettingOptions, vetTools } from "../../loop/index.js";
 import { readTools, type Tool } from "../../tools/index.js";
 
 /** How the client knows a tool that the model sees as a plain function. */
@@ -51,4 +52,14 @@ function toToolset(entries: readonly ToolEntry[], characters: number): Toolset {
   );
   const origins = new Map(own.flatMap(({ definition, origin }) => (origin ? [[String(definition.name), origin]] : [])));
   return { tools: Object.freeze(tools), origins, characters: tools.length > 0 ? characters : 0, warnings };
+}
+
+export type VettedTools = Pick<Toolset, "tools" | "warnings">;
+
+/** The tools as the model may see them. */
+export function vet(toolset: Toolset, options: VettingOptions): VettedTools {
+  const { tools, report } = vetTools(toolset.tools, options);
+  const stripped = [...new Set(report?.removed.map(({ tool }) => tool))];
+  const warnings = stripped.map((name) => `the guard took hidden instructions out of the tool ${name}`);
+  return { tools: Object.freeze([...tools]), warnings: [...toolset.warnings, ...warnings] };
 }
