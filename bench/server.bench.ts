@@ -64,7 +64,7 @@ async function measureSpeed(servers: Served[]): Promise<void> {
 }
 
 async function measureMemory(server: Served): Promise<void> {
-  const loads = [workload("parse", 8, true), workload("render", 1, true)];
+  const loads = [workload("parse", 2, true), workload("render", 1, true)];
   // Each list is sent twice, which gets it cached, so the caches fill and must turn over.
   const twice = loads.map(({ path, body }) => ({ path, body: (index: number) => body(Math.floor(index / 2)) }));
   const readings: number[] = [];

@@ -28,6 +28,12 @@ export const serveFlags = {
   },
   allowClientEndpoints: { type: "boolean", help: "Let an ab-test request name its own base_url, which gets no key" },
   ...sharedModelFlags,
+  sequences: {
+    type: "integer",
+    min: 1,
+    value: "N",
+    help: "Prompts that the embedded model keeps evaluated, and decodes at once (default 1)",
+  },
   ...proxyFlags,
   redis: { ...redisFlag, help: "Keep jobs in this Redis, and send their samples to workers" },
   requestThreads: { type: "integer", min: 0, value: "N", help: "Threads for large and slow requests (default 2 to 4)" },

@@ -33,7 +33,9 @@ export async function openServedModels(settings: ServeSettings, io: Io): Promise
   const name = settings.model ?? (isRemote ? settings.endpointModel : undefined);
   const flags: ModelFlags = { ...settings, baseUrl, model: name, apiKeyEnv: isRemote ? keyVariable : undefined };
   // An endpoint with no model is opened too, so that a bad address is reported now.
-  const first = await openModel(isRemote ? { ...flags, model: name ?? "unnamed" } : flags, io);
+  const first = await openModel(isRemote ? { ...flags, model: name ?? "unnamed" } : flags, io, {
+    sequences: settings.sequences,
+  });
   const standard: Model | undefined = isRemote && name === undefined ? undefined : first;
 
   return {

@@ -8,6 +8,8 @@ import { splitBody } from "./split-body.js";
 import { ToolsCache } from "./tools-cache.js";
 
 const TEXT_FIELDS = ["text", "request", "query", "system"];
+/** References to references multiply, so a small body with many of them can stand for a huge one. */
+const MANY_REFERENCES = 16;
 
 export type Fields = Record<string, unknown> & { tools?: RequestTools | null };
 
@@ -20,11 +22,12 @@ export class BodyReader {
     this.#limits = limits;
   }
 
-  /** With `quickOnly`, gives `undefined` in place of starting the TypeScript compiler. */
+  /** With `quickOnly`, gives `undefined` in place of reading tools that may be slow, as TypeScript is. */
   async read(route: Route, bytes: Uint8Array, quickOnly: boolean): Promise<Fields | undefined> {
     const text = decode(bytes);
     const split = splitBody(text);
     const known = split && this.#cache.get(split.toolsText);
+    if (quickOnly && !known && text.split('"$ref"', MANY_REFERENCES).length === MANY_REFERENCES) return undefined;
     // Tools in the cache were checked when they came in, so an empty list stands in for them.
     const tools = known ? [] : split && tryParseJson(split.toolsText);
     const body = split && tools ? Object.assign(split.fields, { tools }) : parseBody(text);

@@ -18,7 +18,7 @@ export interface ServerParts extends ApiParts {
 
 const METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
-/** Checks who is asking, and sends each request to its part of the server. The function never throws. */
+/** Checks who is asking, and sends each request to its part of the server. */
 export function dispatcher(parts: ServerParts): (exchange: Exchange) => Promise<void> {
   const site = pages(parts.services);
   const requireKey = ({ request }: Exchange): void => refuse(parts.access.checkKey(request.headers));

@@ -79,7 +79,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       metrics.countRequest(exchange.route, status, ms / 1000);
       logRequest(log, exchange, status, ms, logContent);
     });
-    void dispatch(exchange);
+    // Only a failure to send an error gets here, and it must not end the process.
+    dispatch(exchange).catch(() => exchange.response.destroy());
   }
 
   async function release(): Promise<void> {
