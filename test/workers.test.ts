@@ -116,3 +116,38 @@ test("a worker drops the items of a submitter that was killed", async () => {
   await reportOf(abTest([...SMALL, ...queued]));
   expect(server.chats).toHaveLength(26);
 });
+
+test("a job survives a killed server, goes on from its samples, and is still there after another restart", async () => {
+  const { gate, server, worker, queued, cwd } = await setUp({ free: 10 });
+  const serve = async () => {
+    const endpoint = ["--endpoint", server.url, "--endpoint-model", server.model];
+    const started = startHaft(["serve", "--port", "0", "--json", ...endpoint, ...queued], { cwd });
+    const [, url] = await started.prints(/"url": "(.*?)"/);
+    const api = async (path: string, body?: object): Promise<any> => {
+      const post = body && {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify(body),
+      };
+      return (await fetch(`${url}/api/v1/ab-test${path}`, post)).json();
+    };
+    return { ...started, api };
+  };
+  // With no worker yet, it makes the requests itself.
+  const first = await serve();
+  const { job_id: id } = await first.api("", { formats: ["typescript", "xml_schema"], n_requests: 12, concurrency: 2 });
+  await until(() => gate.waiting === 2);
+  // A list is read from Redis, after all that is due has been written there.
+  expect((await first.api("")).jobs).toMatchObject([{ id, status: "running", done: 10 }]);
+  await first.stop("SIGKILL");
+  gate.open();
+
+  const only = await worker();
+  const second = await serve();
+  await until(async () => (await second.api(`/${id}`)).status === "done");
+  const job = await second.api(`/${id}`);
+  expect([job.done, job.result.total_requests, server.chats.length]).toEqual([24, 24, 26]);
+  await until(() => only.logged("item_done").length >= 14);
+  expect((await second.stop("SIGTERM")).code).toBe(0);
+  expect(await (await serve()).api(`/${id}`)).toEqual(job);
+});

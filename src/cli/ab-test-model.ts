@@ -1,4 +1,3 @@
-import { type JsonObject, parseJson } from "../base/index.js";
 import { CORE_FORMAT_IDS } from "../formats/index.js";
 import { createLimiter, limitModel, type Prices } from "../jobs/index.js";
 import { type Dispatcher, queuedModel } from "../jobs/node.js";
@@ -7,6 +6,7 @@ import type { Flag, FlagValues } from "./command.js";
 import type { Io } from "./io.js";
 import { type ModelFlags, openModel } from "./model-flags.js";
 import { flagName, usageError } from "./parse-arguments.js";
+import { modelSettings } from "./redis-flags.js";
 
 export const spendingFlags = {
   rpm: { type: "number", min: 0.001, value: "N", help: "The most requests a minute, retries included" },
@@ -31,10 +31,7 @@ export async function openMeasuredModel(flags: Flags, io: Io, dispatcher: Dispat
   }
   // It only lends its name and address. The empty list of headers says that it needs no key.
   const named = await openModel({ ...flags, apiKeyEnv: undefined, header: flags.anthropic ? [] : undefined }, io, use);
-  const { anthropic, thinking, context, timeout, extraBody } = flags;
-  const body = extraBody === undefined ? undefined : (parseJson(extraBody) as JsonObject);
-  const settings = { anthropic, thinking, context, timeout, extra_body: body };
-  return queuedModel(named, dispatcher, { settings, limiter, prices });
+  return queuedModel(named, dispatcher, { settings: modelSettings(flags), limiter, prices });
 }
 
 function readPrices({ priceIn: input, priceOut: output, maxCost }: Flags): Prices | undefined {

@@ -1,7 +1,9 @@
-import type { Dispatcher } from "../jobs/node.js";
+import { type JsonObject, parseJson } from "../base/index.js";
+import type { Dispatcher, ModelSettings } from "../jobs/node.js";
 import type { Flag } from "./command.js";
 import { fetchOptions } from "./fetch-progress.js";
 import type { Io } from "./io.js";
+import type { ModelFlags } from "./model-flags.js";
 
 export const redisFlag = {
   type: "string",
@@ -26,4 +28,10 @@ export async function withWorkers<Result>(
   } finally {
     await dispatcher.close();
   }
+}
+
+/** The flags that travel with each request to a worker. Opening the model has already checked them. */
+export function modelSettings({ anthropic, thinking, context, timeout, extraBody }: ModelFlags): ModelSettings {
+  const body = extraBody === undefined ? undefined : (parseJson(extraBody) as JsonObject);
+  return { anthropic, thinking, context, timeout, extra_body: body };
 }

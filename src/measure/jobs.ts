@@ -1,6 +1,6 @@
 import { formatCount, HaftError } from "../base/index.js";
 import { createJobStore, createLimiter, type Job, type JobContext, type JobStore, limitModel } from "../jobs/index.js";
-import { openDispatcher, openRedisJobStore, queuedModel } from "../jobs/node.js";
+import { type ModelSettings, openDispatcher, openRedisJobStore, queuedModel } from "../jobs/node.js";
 import { isRemoteModel, type Model } from "../models/index.js";
 import type { Env, FetchEvent } from "../system/node.js";
 import { type AbTestOptions, type AbTestPlan, planAbTest } from "./plan.js";
@@ -33,6 +33,8 @@ export interface AbTestJobsOptions {
   maxRequests: number;
   /** The URL of a Redis. Jobs then survive a restart, and workers make their requests whenever there are any. */
   redis?: string;
+  /** How workers should write their requests. */
+  modelSettings?: ModelSettings;
   env?: Env;
   /** Told when Redis or a worker is lost, and of an install of BullMQ. */
   onWarning?(message: string): void;
@@ -48,7 +50,9 @@ export async function openAbTestJobs(options: AbTestJobsOptions): Promise<AbTest
     const own = await options.openModel(request);
     // A client's own endpoint must not borrow the key of a worker that happens to be set up for it.
     const shared = dispatcher && request.baseUrl === undefined && isRemoteModel(own);
-    const model = shared ? queuedModel(own, dispatcher, { orHere: true }) : limitModel(own, createLimiter());
+    const model = shared
+      ? queuedModel(own, dispatcher, { settings: options.modelSettings, orHere: true })
+      : limitModel(own, createLimiter());
     return planAbTest({ ...request, model, onWarning });
   };
   const storing = {

@@ -17,6 +17,8 @@ export interface DispatcherOptions extends RedisOptions {
 export interface SendOptions<Result> {
   /** Also stops the worker. */
   signal?: AbortSignal;
+  /** Like `signal`, but it spares an item that a worker has begun. */
+  recall?: AbortSignal;
   /** The worker's model requests go through it. */
   limiter?: Limiter;
   topics?: Topics;
@@ -82,18 +84,22 @@ class RedisDispatcher implements Dispatcher {
   }
 
   async send<Result>(kind: string, item: unknown, options: SendOptions<Result> = {}): Promise<Result> {
-    const { signal } = options;
+    const { signal, recall } = options;
     signal?.throwIfAborted();
+    recall?.throwIfAborted();
     const outcome = deferred<unknown>();
     const pending: Pending = { ...options, kind, id: this.#sent++, round: 0, item, outcome, lostWorkers: 0 };
     const cancel = (): void => this.#fail(pending, signal?.reason);
+    const withdraw = (): void => void (pending.lease ?? this.#fail(pending, recall?.reason));
     signal?.addEventListener("abort", cancel);
+    recall?.addEventListener("abort", withdraw);
     this.#pending.set(pending.id, pending);
     this.#offer(pending);
     try {
       return (await outcome.promise) as Result;
     } finally {
       signal?.removeEventListener("abort", cancel);
+      recall?.removeEventListener("abort", withdraw);
     }
   }
 
@@ -145,7 +151,8 @@ class RedisDispatcher implements Dispatcher {
   #offerAgain(pending: Pending): void {
     this.#endLease(pending);
     pending.round++;
-    this.#offer(pending);
+    if (pending.recall?.aborted) this.#fail(pending, pending.recall.reason);
+    else this.#offer(pending);
   }
 
   /** Sees to those of `items` that still wait: each is done here if it should be, or else gets a ticket. */
