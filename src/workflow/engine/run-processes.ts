@@ -1,10 +1,10 @@
 import { plural } from "../../base/index.js";
 import type { Process } from "../document/document.js";
-import { fillTemplate, missingValueWarning } from "../placeholders.js";
+import { fillTemplate } from "../placeholders.js";
 import { runStep } from "../steps/run-step.js";
 import { lengthOf } from "../values/python-text.js";
 import { holds } from "./formulas.js";
-import { type Frame, placed, report, warn, whereIs } from "./run.js";
+import { type Frame, placed, report, warnOfMissing, whereIs } from "./run.js";
 import { runLoop } from "./run-loop.js";
 import { runMap } from "./run-map.js";
 import { runParallel } from "./run-parallel.js";
@@ -29,7 +29,7 @@ async function runProcess(process: Process, frame: Frame): Promise<void> {
       return;
     }
     case "template": {
-      const text = fillTemplate(process.template, results, (path) => warn(frame, missingValueWarning(path)));
+      const text = fillTemplate(process.template, results, (path) => warnOfMissing(frame, path));
       results.set(process.section, process.resultKey, text);
       return report(
         frame,

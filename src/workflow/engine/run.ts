@@ -4,6 +4,7 @@ import type { Process } from "../document/document.js";
 import type { Journal } from "../journal/records.js";
 import type { Workflow } from "../load-workflow.js";
 import type { Connections, Failure, RunEvent, RunSettings } from "../options.js";
+import { missingValueWarning } from "../placeholders.js";
 import type { Results } from "../results.js";
 import type { Dict } from "../values/value.js";
 import type { MapRunner } from "./map-seam.js";
@@ -38,12 +39,14 @@ export interface Frame {
   /** The same for people. */
   trail: string[];
   inMap: boolean;
+  /** What the loops around it store. A first round may ask for these, such as a critique, before there are any. */
+  storedLater?: readonly string[];
   /** Settles when the items before this one have ended. */
   earlierItems: Promise<unknown> | undefined;
   failures: Failure[];
 }
 
-/** The loop's or map's own way to run its body, which spares them an import of each other. */
+/** Handed to the processes that have a body, so that they and `runProcesses` need not import each other. */
 export type RunBody = (processes: readonly Process[], frame: Frame) => Promise<void>;
 
 /** After these, the items that are left would fare no better. */
@@ -63,6 +66,10 @@ export function report(frame: Frame, name: string, message: string): void {
 
 export function warn({ run }: Frame, message: string): void {
   run.emit({ type: "warning", message });
+}
+
+export function warnOfMissing(frame: Frame, path: string): void {
+  if (!path.split("/", 2).some((name) => frame.storedLater?.includes(name))) warn(frame, missingValueWarning(path));
 }
 
 /** The same failure, saying where it happened. One that already says so is left alone. */

@@ -4,9 +4,9 @@ import type { TraceCall } from "../../traces/index.js";
 import { digest } from "../digest.js";
 import type { Step } from "../document/document.js";
 import { withDeadline } from "../engine/deadline.js";
-import { type Frame, report, warn, whereIs } from "../engine/run.js";
+import { type Frame, report, warn, warnOfMissing, whereIs } from "../engine/run.js";
 import type { Workflow } from "../load-workflow.js";
-import { fillMessage, missingValueWarning } from "../placeholders.js";
+import { fillMessage } from "../placeholders.js";
 import { lengthOf } from "../values/python-text.js";
 import { fromJson, type Value } from "../values/value.js";
 import type { OpenAgent } from "./open-agent.js";
@@ -16,8 +16,7 @@ import { type Answer, StepCalls } from "./step-calls.js";
 export async function runStep(step: Step, frame: Frame): Promise<Value> {
   const { run, results } = frame;
   const agent = agentOf(step, run.workflow);
-  const fill = (template: string): string =>
-    fillMessage(template, results, (path) => warn(frame, missingValueWarning(path)));
+  const fill = (template: string): string => fillMessage(template, results, (path) => warnOfMissing(frame, path));
   const [system, prompt] = [fill(step.system), fill(step.prompt)];
   const tools = run.workflow.plugins.toolsOf(step);
   const offered = tools.map(({ name, description, inputSchema }) => [name, description, inputSchema]);
