@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const repoPath = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 export const haftBin = repoPath("dist/cli/bin.js");
+export const benchCache = process.env.HAFT_BENCH_CACHE ?? repoPath("bench/.cache");
 
 export function dataPath(path: string): string {
   if (!process.env.HAFT_DATA) throw new Error("Set HAFT_DATA to the folder of public test data.");
@@ -14,7 +15,7 @@ export function dataPath(path: string): string {
 
 /** Installs a Python peer in an environment of its own, once. Returns the path of a program in it. */
 export function pythonPeer(name: string, requirements: string[], python = "python3"): (program: string) => string {
-  const folder = join(process.env.HAFT_BENCH_CACHE ?? repoPath("bench/.cache"), name);
+  const folder = join(benchCache, name);
   const program = (file: string): string => join(folder, "bin", file);
   if (!existsSync(join(folder, "installed"))) {
     execFileSync(python, ["-m", "venv", folder], { stdio: "inherit" });

@@ -8,7 +8,7 @@ export interface JudgementSettings {
   fit: {
     bias: number;
     weights: Record<(typeof FIT_SIGNALS)[number], number>;
-    /** The lowest `fits` seen for a wanted call. The model is not asked if the call would pass even with that. */
+    /** A firm no, as this model gives it. The model is not asked if the call would pass even with that. */
     least_fits: number;
     /** A call with a lower probability of being wanted is withheld. */
     withhold_below: number;

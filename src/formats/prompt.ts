@@ -1,5 +1,5 @@
 import { unknownIdError } from "../base/index.js";
-import { paragraphs, wrap } from "./shared/text.js";
+import { join, paragraphs, wrap } from "./shared/text.js";
 
 export const PERSONAS = ["agent", "terse", "bare", "expert"] as const;
 export type Persona = (typeof PERSONAS)[number];
@@ -38,13 +38,8 @@ export function systemPrompt(
   if (opening !== undefined) {
     const needsClause = nullClause && !instructions?.includes(NO_TOOL);
     const start = parts.persona ? OPENINGS[persona] : opening;
-    return paragraphs(
-      start,
-      trustLine && TRUST_LINE,
-      instructions,
-      needsClause && NULL_CLAUSE,
-      wrap("Tools:\n", toolBlock),
-    );
+    const rules = [join(" ", start, instructions), needsClause && NULL_CLAUSE, trustLine && TRUST_LINE];
+    return paragraphs(...rules, wrap("Tools:\n", toolBlock));
   }
   return paragraphs(
     OPENINGS[persona],

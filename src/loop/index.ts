@@ -1,5 +1,8 @@
 export { AIDS, type Aid } from "./aids.js";
 export { promptMessages } from "./conversation.js";
+export { askWhetherItFits } from "./judgement/fit-question.js";
+export { type TriedCall, tryRequest } from "./judgement/trial.js";
+export { chanceOfWanted, verdictOn } from "./judgement/verdict.js";
 export { call, stream } from "./loop.js";
 export type { Approval, CallOptions } from "./options.js";
 export { type Choice, planTurn, type TurnOptions, type TurnPlan } from "./plan.js";

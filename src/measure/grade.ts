@@ -33,6 +33,11 @@ export function gradeReply(
   };
 }
 
+/** Whether two lists hold the same calls, in any order. */
+export function sameCalls(made: readonly ToolCall[], expected: readonly ToolCall[], tools: readonly Tool[]): boolean {
+  return made.length === expected.length && mismatch(made, expected, tools) === "";
+}
+
 /** The first thing wrong with a reply, or nothing. Calls may come in any order. */
 function findMistake(reply: ParseResult, expected: readonly ToolCall[], tools: readonly Tool[]): string {
   const [rejected] = reply.rejected;
@@ -43,8 +48,11 @@ function findMistake(reply: ParseResult, expected: readonly ToolCall[], tools: r
   }
   if (reply.calls.length !== expected.length)
     return `expected ${plural(expected.length, "call")}, got ${reply.calls.length}`;
+  return mismatch(reply.calls, expected, tools);
+}
 
-  const spare = reply.calls.map((call) => comparable(call, tools));
+function mismatch(calls: readonly ToolCall[], expected: readonly ToolCall[], tools: readonly Tool[]): string {
+  const spare = calls.map((call) => comparable(call, tools));
   const unmatched = expected.flatMap((call) => {
     const wanted = comparable(call, tools);
     const at = spare.findIndex((made) => made.tool === wanted.tool && jsonEqual(made.args, wanted.args));

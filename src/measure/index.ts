@@ -1,4 +1,5 @@
 export { bestProfile } from "./best-profile.js";
+export { type CalibrateOptions, calibrateJudgement } from "./calibration/calibrate.js";
 export type { Example } from "./examples.js";
 export {
   type CatalogueOptions,

@@ -13,7 +13,8 @@ const WITH_CANDIDATES = {
 
 export interface Decoding {
   engine: Engine;
-  /** Which of the engine's sequences to use. */
+  sequence: Sequence;
+  /** Its place in its context. */
   index: number;
   /** The prompt's tokens that the sequence does not hold yet. There is at least one. */
   unread: readonly number[];
@@ -37,8 +38,7 @@ export interface Written {
  * Under a grammar one step evaluates the last token, the text that is forced after it, and a guess at what follows.
  */
 export async function* decode(decoding: Decoding): AsyncGenerator<Written, boolean> {
-  const { engine, grammar, temperature } = decoding;
-  const sequence = engine.sequences[decoding.index] as Sequence;
+  const { engine, sequence, grammar, temperature } = decoding;
   let unread = [...decoding.unread];
   let room = decoding.room;
   while (room > 0) {
@@ -78,9 +78,9 @@ function forcedTokens({ engine, grammar }: Decoding): number[] {
   return grammar?.ahead?.after(text)?.isFinished() ? tokens : tokens.slice(0, -1);
 }
 
-function draftTokens({ engine, index, grammar, promptText }: Decoding, before: number): number[] {
+function draftTokens({ engine, sequence, grammar, promptText }: Decoding, before: number): number[] {
   // A model with recurrent state cannot take back a wrong guess cheaply.
-  if (!grammar?.ahead || engine.sequences[index]?.needsCheckpoints) return [];
+  if (!grammar?.ahead || sequence.needsCheckpoints) return [];
   const count = (BLOCK - (before % BLOCK)) % BLOCK;
   const text = engine.drafts.guess(promptText, grammar.text, grammar.ahead, count * CHARACTERS_A_TOKEN);
   const tokens = engine.model.tokenize(text, false, "trimLeadingSpace").slice(0, count);
@@ -89,8 +89,7 @@ function draftTokens({ engine, index, grammar, promptText }: Decoding, before: n
 
 /** The candidates after the last of `known`, and after each token of `draft`. */
 async function evaluate(decoding: Decoding, known: number[], draft: number[]): Promise<Candidates[]> {
-  const { engine, index, signal } = decoding;
-  const sequence = engine.sequences[index] as Sequence;
+  const { engine, sequence, index, signal } = decoding;
   const first = known.length - 1;
   const input = [...known, ...draft].map((token, at): TokenInput => (at < first ? token : [token, WITH_CANDIDATES]));
   const step = (): ReturnType<Sequence["controlledEvaluate"]> =>
@@ -101,8 +100,7 @@ async function evaluate(decoding: Decoding, known: number[], draft: number[]): P
 
 /** The grammar refuses every likely token after the first `count`, so llama.cpp searches the whole vocabulary. */
 async function sampleFromAll(decoding: Decoding, count: number): Promise<number | undefined> {
-  const { engine, index, grammar, temperature, signal } = decoding;
-  const sequence = engine.sequences[index] as Sequence;
+  const { engine, sequence, index, grammar, temperature, signal } = decoding;
   const last = sequence.contextTokens.slice(count - 1, count);
   await keepOnly(sequence, count - 1);
   const step = async (): Promise<number | undefined> => {

@@ -19,17 +19,25 @@ import { ensureWeights } from "./weights.js";
 const DEFAULT_TOKENS = 16_384;
 const SMALLEST_DEFAULT_WINDOW = 4096;
 
+export const QUESTION_WINDOW = 768;
+
+/** The sequences of one context. */
+export interface Lane {
+  sequences: Sequence[];
+  pool: SequencePool;
+  store: PromptStore | undefined;
+}
+
 /** A loaded model, with all that its requests share. */
 export interface Engine {
   backend: Backend;
   model: LlamaModel;
   window: number;
   prompts: PromptWriter;
-  sequences: Sequence[];
-  pool: SequencePool;
+  /** Requests for one token have a sequence of their own, so that they do not displace a long prompt. */
+  lanes: { main: Lane; questions: Lane };
   rounds: Rounds;
   drafts: Drafts;
-  store: PromptStore | undefined;
 }
 
 export async function loadEngine(options: LocalModelOptions): Promise<Engine> {
@@ -46,43 +54,29 @@ export async function loadEngine(options: LocalModelOptions): Promise<Engine> {
     const { window, count } = chooseSizes(model, options);
     const mostThreads = options.threads ?? coreLimit(backend.llama.cpuMathCores);
     backend.llama.maxThreads = mostThreads;
-    const context = await model.createContext({
-      contextSize: window,
-      sequences: count,
+    const settings = {
       threads: mostThreads,
       // On a CPU, flash attention reads prompts no faster and writes replies a third slower.
-      flashAttention: model.gpuLayers > 0 ? "auto" : false,
+      flashAttention: model.gpuLayers > 0 ? ("auto" as const) : (false as const),
       batching: { itemPrioritizationStrategy: inSequenceOrder },
-    });
+    };
     const threads = options.threads ? () => mostThreads : followFreeCores(mostThreads, cpuBefore);
     const rounds = new Rounds(() => {
       backend.llama.maxThreads = threads();
     });
-    const sequences = Array.from({ length: count }, () => context.getSequence());
     const { size, mtimeMs } = await stat(path);
-    const identity = [
-      resolve(path),
-      size,
-      mtimeMs,
-      backend.llama.llamaCppRelease.release,
-      model.gpuLayers,
-      window,
-      count,
-    ];
-    const store = options.storePrompts
-      ? new PromptStore(join(cacheFolder(options.env), "prompts"), identity)
-      : undefined;
-    return {
-      backend,
-      model,
-      store,
-      window,
-      prompts,
-      sequences,
-      pool: new SequencePool(count),
-      rounds,
-      drafts: new Drafts(),
+    const identity = [resolve(path), size, mtimeMs, backend.llama.llamaCppRelease.release, model.gpuLayers];
+    const folder = join(cacheFolder(options.env), "prompts");
+    const openLane = async (contextSize: number, sequences: number): Promise<Lane> => {
+      const context = await (model as LlamaModel).createContext({ ...settings, contextSize, sequences });
+      return {
+        sequences: Array.from({ length: sequences }, () => context.getSequence()),
+        pool: new SequencePool(sequences),
+        store: options.storePrompts ? new PromptStore(folder, [...identity, contextSize, sequences]) : undefined,
+      };
     };
+    const lanes = { main: await openLane(window, count), questions: await openLane(QUESTION_WINDOW, 1) };
+    return { backend, model, window, prompts, lanes, rounds, drafts: new Drafts() };
   } catch (cause) {
     await model?.dispose();
     if (isHaftError(cause)) throw cause;

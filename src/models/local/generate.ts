@@ -2,7 +2,7 @@ import { formatCount, HaftError, plural } from "../../base/index.js";
 import { textOf } from "../message.js";
 import type { ModelEvent, ModelReply, ModelRequest, TokenLogprob } from "../model.js";
 import { decode, type Written } from "./decode.js";
-import type { Engine } from "./engine.js";
+import { type Engine, QUESTION_WINDOW } from "./engine.js";
 import type { Sequence } from "./llama-api.js";
 import type { Prompt } from "./prompt.js";
 import { readPrompt } from "./read-prompt.js";
@@ -24,8 +24,10 @@ export async function* generate(engine: Engine, request: Request): AsyncGenerato
     .map(({ content }) => textOf(content))
     .join("\n")
     .slice(-COPIED_CHARACTERS);
-  const { index, release } = await engine.pool.acquire(prompt.tokens, signal);
-  const sequence = engine.sequences[index] as Sequence;
+  const isQuestion = room === 1 && prompt.tokens.length < QUESTION_WINDOW - 1;
+  const { sequences, pool, store } = engine.lanes[isQuestion ? "questions" : "main"];
+  const { index, release } = await pool.acquire(prompt.tokens, signal);
+  const sequence = sequences[index] as Sequence;
   const text = new ReplyText(engine.model, prompt.openingTokens, request.stop);
   const logprobs: TokenLogprob[] | undefined = request.logprobs === undefined ? undefined : [];
   const usage = { prompt_tokens: prompt.tokens.length, completion_tokens: 0, cached_tokens: 0 };
@@ -33,9 +35,9 @@ export async function* generate(engine: Engine, request: Request): AsyncGenerato
   let ended = false;
   try {
     if (content) yield { type: "text", text: content };
-    usage.cached_tokens = await readPrompt(engine, index, prompt.tokens, request);
+    usage.cached_tokens = await readPrompt(engine, { sequence, index, store }, prompt.tokens, request);
     const unread = prompt.tokens.slice(sequence.nextTokenIndex);
-    const tokens = decode({ engine, index, unread, promptText, grammar, temperature, room, signal });
+    const tokens = decode({ engine, sequence, index, unread, promptText, grammar, temperature, room, signal });
     while (!text.stopped) {
       const next = await tokens.next();
       if (next.done) {

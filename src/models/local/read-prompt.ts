@@ -1,5 +1,5 @@
 import type { ModelRequest } from "../model.js";
-import type { Engine } from "./engine.js";
+import type { Engine, Lane } from "./engine.js";
 import type { Sequence } from "./llama-api.js";
 import { sharedLength } from "./sequence-pool.js";
 
@@ -14,11 +14,10 @@ export const BLOCK = 4;
  */
 export async function readPrompt(
   engine: Engine,
-  index: number,
+  { sequence, index, store }: Pick<Lane, "store"> & { sequence: Sequence; index: number },
   tokens: readonly number[],
   request: ModelRequest & { signal: AbortSignal },
 ): Promise<number> {
-  const sequence = engine.sequences[index] as Sequence;
   const alone = (step: () => Promise<void>): Promise<void> => engine.rounds.run(step, request.signal, true);
   const readUpTo = async (end: number): Promise<void> => {
     while (sequence.nextTokenIndex < end) {
@@ -26,7 +25,6 @@ export async function readPrompt(
       await alone(() => sequence.evaluateWithoutGeneratingNewTokens(piece, { evaluationPriority: index }));
     }
   };
-  const { store } = engine;
   if (store) await alone(() => store.restore(sequence, tokens));
   // The last token is evaluated even if it is held, since sampling needs its output.
   const cached = Math.min(sharedLength(sequence.contextTokens, tokens), tokens.length - 1);
