@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import { Client as ClientV2, StreamableHTTPClientTransport as HttpV2 } from "@modelcontextprotocol/client";
 import { StdioClientTransport as StdioV2 } from "@modelcontextprotocol/client/stdio";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
@@ -8,7 +9,7 @@ import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/clien
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { loadTokenizer } from "../src/formats/node.js";
 import { listen } from "../src/system/node.js";
 import { dataPath, repoPath, scratch } from "./support/files.js";
@@ -104,6 +105,15 @@ test.each([
   expect(faults).toEqual([]);
 });
 
+test("guard --lock pins all that the gateway is offered, with the tools that need a user", async () => {
+  const args = gatewayArgs({ everything });
+  const config = args.at(-1) as string;
+  await run(process.execPath, [HAFT, "guard", config, "--trust-code", "--lock"], { cwd: dirname(config) });
+  const { child, logged } = start(args);
+  expect(await (await attach(child)).find("elicitation request")).toContain("trigger-elicitation-request");
+  await logged(/^Starting 1 server, held to .*haft.lock\n$/);
+});
+
 test.each(["stdio", "http"])("Pydantic AI finds and calls a tool over %s", async (over) => {
   const python = await pydanticAiPython();
   const args = gatewayArgs({ everything });
@@ -172,6 +182,7 @@ test("with every real tool list behind it, its own is under 500 tokens", async (
   const client = await attach(start(gatewayArgs(Object.fromEntries(servers))).child);
   const count = await loadTokenizer("hf:HuggingFaceTB/SmolLM2-135M-Instruct", { download: true });
   expect(count(JSON.stringify(await client.listTools()))).toBeLessThan(500);
-  await eventually(async () => expect((await client.search("find a place to stay on Airbnb")).note).toBeUndefined());
+  const isReady = async () => expect((await client.search("find a place to stay on Airbnb")).note).toBeUndefined();
+  await vi.waitFor(isReady, { timeout: 300_000, interval: 200 });
   expect(await client.find("find a place to stay on Airbnb")).toContain("airbnb_search");
 });

@@ -85,7 +85,7 @@ test("says why a login cannot be made", async () => {
 
   vi.stubEnv("HAFT_CONFIG_DIR", path());
   for (const [content, error] of [
-    ["{", "is damaged"],
+    ["[]", "is damaged"],
     ['{"format_version":2}', "format version 2"],
   ] as const) {
     writeFileSync(path("logins.json"), content);

@@ -1,4 +1,5 @@
-import { HaftError, isHaftError, type JsonObject } from "../../base/index.js";
+import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/server";
+import { HaftError, isHaftError, isObject, type JsonObject } from "../../base/index.js";
 import type { Elicit, McpCallOptions, McpConnection } from "../../sources/node.js";
 import type { Upstream } from "./upstream.js";
 import { unlessAborted } from "./waiting.js";
@@ -54,6 +55,8 @@ export async function forward(upstream: Upstream, caller: Caller, timeoutMs: num
         const result = await send(connection, options);
         // A call that unlocks tools is followed by a search for them.
         await upstream.catchUp();
+        // The client's server is the gateway, whose name the SDK adds only where there is none.
+        if (isObject(result._meta)) delete result._meta[SERVER_INFO_META_KEY];
         return result;
       } catch (error) {
         // Only a request that was turned away, by a server that has forgotten the session, is sure not to have run.

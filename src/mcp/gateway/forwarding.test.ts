@@ -26,6 +26,7 @@ describe.each<{ client: Era; over: string; server: Era | "http" }>([
     const client = await open(canAnswer);
     expect((await client.call("photo")).content[0]).toEqual({ type: "image", mimeType: "image/png", data: "AAAA" });
     const traced = await client.callTool({ name: "call_tool", arguments: { name: "status" }, _meta: { trace: "7" } });
+    expect(JSON.stringify(traced._meta ?? {})).not.toContain("workshop");
     expect(traced.structuredContent).toMatchObject({ label: "workshop", meta: { trace: "7" } });
 
     const reports: unknown[] = [];

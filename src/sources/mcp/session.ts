@@ -6,6 +6,7 @@ import {
   type RequestOptions,
   SseError,
   StreamableHTTPClientTransport,
+  specTypeSchemas,
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
@@ -95,7 +96,14 @@ export class Session implements McpConnection {
   }
 
   callTool(name: string, args: JsonObject, options: McpCallOptions = {}): Promise<JsonObject> {
-    const sent = "url" in this.#server ? (tagBigIntegers(args) as JsonObject) : args;
+    if (!("url" in this.#server)) {
+      // The SDK's `callTool` picks its schema by making a parse fail, which costs as much as the rest of the call.
+      return this.#exchange(options, (more, sending) => {
+        const request = { method: "tools/call", params: { name, arguments: args, ...more } };
+        return this.#client.request(request, specTypeSchemas.CallToolResult, sending);
+      });
+    }
+    const sent = tagBigIntegers(args) as JsonObject;
     // The SDK reads `x-mcp-header` from the definition. Given an output schema, it would discard a result that strays.
     const toolDefinition = { name, inputSchema: this.#schemas.get(name) ?? { type: "object" } } as Definition;
     return this.#exchange(options, (more, sending) =>

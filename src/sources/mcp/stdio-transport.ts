@@ -1,4 +1,9 @@
-import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
+import {
+  isJSONRPCResultResponse,
+  type JSONRPCMessage,
+  parseJSONRPCMessage,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { isObject, stringifyJson, tryParseJson } from "../../base/index.js";
 import { LineProcess } from "../../system/node.js";
@@ -74,6 +79,8 @@ function readMessage(line: string): JSONRPCMessage | undefined {
   // But a request there is more likely the server's log of one that it got.
   if (text !== line && isObject(message) && "method" in message) return undefined;
   if (isObject(message) && message.method === "notifications/message") return undefined;
+  // The SDK's parser would try this kind third.
+  if (isJSONRPCResultResponse(message)) return message;
   try {
     return parseJSONRPCMessage(message);
   } catch {

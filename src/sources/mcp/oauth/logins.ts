@@ -6,7 +6,7 @@ import type {
   OAuthClientInformationMixed,
   OAuthTokens,
 } from "@modelcontextprotocol/client";
-import { checkFormatVersion, getKey, HaftError, isObject, stringifyJson, tryParseJson } from "../../../base/index.js";
+import { checkFormatVersion, getKey, HaftError, isObject, parseJson, stringifyJson } from "../../../base/index.js";
 import { fileError, readTextIfExists, withLock, writeFileAtomic } from "../../../system/node.js";
 import type { HttpServer } from "../config.js";
 
@@ -67,7 +67,7 @@ export async function readLogins(): Promise<Record<string, Login>> {
   const path = loginsFile();
   const text = await readTextIfExists(path);
   if (text === undefined) return {};
-  const content = tryParseJson(text);
+  const content = parseJson(text, path);
   if (isObject(content)) {
     checkFormatVersion(content.format_version, FORMAT_VERSION, path);
     const { servers } = content;
