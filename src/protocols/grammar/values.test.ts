@@ -8,6 +8,7 @@ import { spacedJson } from "../notations/spaced-json.js";
 import { NOTHING } from "./expression.js";
 import type { FieldOrder } from "./members.js";
 import { Rules } from "./rules.js";
+import { compileValueGrammar } from "./value-grammar.js";
 import { Values } from "./values.js";
 import { writeGbnf } from "./write-gbnf.js";
 
@@ -77,6 +78,11 @@ test.each<[name: string, schema: JsonObject, good: Json[], bad: Json[]]>([
 ])("%s", (_name, schema, good, bad) => {
   const gbnf = grammarOf(schema);
   expect([...good, ...bad].filter((value) => accepts(gbnf, spacedJson(value)))).toEqual(good);
+});
+
+test("a schema has a grammar of its own, unless no value fits it", () => {
+  expect(compileValueGrammar({ enum: ["yes", "no"] })).toBe('root ::= "\\"" ("yes\\"" | "no\\"")\n');
+  expect(compileValueGrammar({ type: "integer", minimum: 2, maximum: 1 })).toBeUndefined();
 });
 
 test("bounds hold exactly, for integers and decimals", () => {
