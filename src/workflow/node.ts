@@ -1,16 +1,16 @@
 export { checkWorkflow, type WorkflowCheck } from "./check-workflow.js";
 export type { OutlineEntry, WorkflowDescription } from "./describe.js";
 export { GUARD_LEVELS } from "./document/read-document.js";
-export type { ItemOutcome, MapHost, MapJob, MapRunner, MapTask } from "./engine/map-seam.js";
 export { initWorkspace } from "./init.js";
 export type { Journal, WorkRecord } from "./journal/records.js";
 export type { RunDetails, RunSummary } from "./journal/runs.js";
 export { MEMBER_KINDS, setupError, type WorkspaceOptions } from "./layout.js";
-export { type MapWorker, openMapWorker } from "./map-worker.js";
 export { toMermaid } from "./mermaid.js";
 export type { Connections, Failure, RunEvent, RunOptions } from "./options.js";
 export type { AdapterContext, SinkAdapter, SourceAdapter } from "./plugins/adapters.js";
 export type { OpenTools } from "./plugins/open-plugin.js";
+export { MAP_ITEMS, queuedMaps } from "./queued/send-map.js";
+export { serveMaps } from "./queued/serve-maps.js";
 export { type FinishedRun, runWorkflow } from "./run-workflow.js";
 export { readValue, writeValue } from "./values/json-text.js";
 export { lengthOf } from "./values/python-text.js";

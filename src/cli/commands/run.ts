@@ -4,6 +4,7 @@ import {
   checkWorkflow,
   type FinishedRun,
   GUARD_LEVELS,
+  queuedMaps,
   type RunOptions,
   runWorkflow,
 } from "../../workflow/node.js";
@@ -18,6 +19,7 @@ import {
   resumeCommand,
 } from "../output/workflow-run.js";
 import { usageError } from "../parse-arguments.js";
+import { QUEUED_ITEMS, redisFlag, withWorkers } from "../redis-flags.js";
 import { telemetryFlags, telemetryFrom } from "../telemetry-flags.js";
 import {
   modelOptions,
@@ -57,6 +59,7 @@ const runFlags = {
   noProfile: { type: "boolean", help: "Ignore what `ab-test --save` stored for the models" },
   yes: { type: "boolean", short: "y", help: "Approve every tool call without asking" },
   ...telemetryFlags,
+  redis: { ...redisFlag, help: "Send the items of maps to `haft worker` processes through this Redis" },
   ...workspaceFlags,
 } as const satisfies Record<string, Flag>;
 
@@ -89,7 +92,11 @@ export const command = withWorkflowExits(
       try {
         const live = { ...options, onEvent: printer.print, signal: io.interruption() };
         const start = (wrappers: Connections): Promise<FinishedRun> =>
-          runWorkflow(layout, args.workflow, inputs, { ...live, ...wrappers });
+          withWorkers(flags.redis, io, (dispatcher) => {
+            const mapRunner =
+              dispatcher && queuedMaps(dispatcher, { concurrency: QUEUED_ITEMS, approve: options.approve });
+            return runWorkflow(layout, args.workflow, inputs, { ...live, ...wrappers, mapRunner });
+          });
         const finished = await traced(args.workflow, flags, io, start).finally(printer.finish);
         const { failures, spent } = finished;
         const text = describeResults(finished, flags, io);
