@@ -46,7 +46,7 @@ async function measureSpeed(servers: Served[]): Promise<void> {
         for (let round = 0; round < 4; round++) {
           for (const run of runs) {
             const before = usage(run.server).cpuSeconds;
-            const { answered, perSecond } = await applyLoad(run.server, load, { seconds: round === 0 ? 1 : 0.6 });
+            const { answered, perSecond } = await applyLoad(run.server, load, { seconds: round === 0 ? 1 : 0.5 });
             if (round === 0) continue;
             run.rates.push(perSecond);
             run.answered += answered;
@@ -68,7 +68,7 @@ async function measureMemory(server: Served): Promise<void> {
   // Each list is sent twice, which gets it cached, so the caches fill and must turn over.
   const twice = loads.map(({ path, body }) => ({ path, body: (index: number) => body(Math.floor(index / 2)) }));
   const readings: number[] = [];
-  for (let step = 0; step < 6; step++) {
+  for (let step = 0; step < 5; step++) {
     for (const load of [...loads, ...twice]) await applyLoad(server, load, { requests: 5000 });
     readings.push(usage(server).megabytes);
   }
@@ -81,7 +81,6 @@ async function measureStall(servers: Served[]): Promise<void> {
   const large = {
     render: { tools, format: "xml_schema" },
     guard: { tools },
-    "render/compare": { tools, formats: ["typescript", "yaml_schema", "json_schema_openai"] },
   };
   const rows: (string | number)[][] = [];
   for (const [path, fields] of Object.entries(large)) {

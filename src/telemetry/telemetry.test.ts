@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { type Context, type ContextManager, context, ROOT_CONTEXT } from "@opentelemetry/api";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { expect, onTestFinished, test } from "vitest";
+import { haft } from "../../test/support/cli.js";
 import { scratch } from "../../test/support/files.js";
 import { httpServer } from "../../test/support/http-server.js";
 import { openaiServer } from "../../test/support/openai-server.js";
@@ -121,4 +122,13 @@ test("the server's spans join the caller's trace, and give back the calls of eve
     { name: "POST /api/v1/call", kind: 2, parentSpanId: "2".repeat(16) },
   ]);
   expect((await loadTrace(file)).calls).toMatchObject([{ args: { city: "Oslo" } }, { args: { city: "Bergen" } }]);
+});
+
+test("`haft eval` scores the spans that `haft call` wrote", async () => {
+  const path = scratch({ "tools.json": [forecast], "gold.json": [{ tool: "forecast", args: { city: "Oslo" } }] });
+  const { url, model } = await openaiServer([callOf("Oslo")]);
+  const asking = ["--request", "Weather in Oslo?", "--protocol", "json_object", "--base-url", url, "--model", model];
+  await haft(["call", path("tools.json"), ...asking, "--otel-file", path("spans.jsonl"), "--otel-content"]);
+  const scored = await haft(["eval", path("gold.json"), path("spans.jsonl"), "--json"]);
+  expect(scored.json()).toMatchObject({ trace_format: "otel", exact: true });
 });

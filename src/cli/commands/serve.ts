@@ -5,6 +5,7 @@ import { isLoopback, isSwitchedOn, serverKey, startChild, untilStopped } from ".
 import { defineCommand, type Outcome } from "../command.js";
 import type { Io } from "../io.js";
 import { openProxy } from "../proxy-flags.js";
+import { modelSettings } from "../redis-flags.js";
 import { type ServeSettings, serveFlags, withVariables } from "../serve-flags.js";
 import { openServeLog } from "../serve-log.js";
 import { openServedModels, type ServedModels } from "../serve-models.js";
@@ -37,7 +38,7 @@ export const command = defineCommand({
         profile: standard && !flags.noProfile ? (await findProfile(standard.id))?.profile : undefined,
         openProxy: (watch) =>
           openProxy(flags, { model: standard && watch(standard), open: (name) => watch(openAlias(name)) }, io.warn),
-        jobs: { redis: flags.redis, env, onWarning: io.warn },
+        jobs: { redis: flags.redis, modelSettings: modelSettings(flags), env, onWarning: io.warn },
         threads: settings.requestThreads,
         debug: isSwitchedOn("DEBUG", env) || (flags as { debug?: boolean }).debug,
       });
