@@ -1,5 +1,5 @@
 import { alternatives, foldName, type ObjectView } from "../../tools/index.js";
-import { charRange, charsIn, unite, without } from "./char-set.js";
+import { charRange, charsIn, invert, unite } from "./char-set.js";
 import { type Expression, NOTHING, sequence } from "./expression.js";
 import { ANY_CHAR, ANY_TEXT, both, concat, either, exactly, type Language, not, oneOf, times } from "./language.js";
 import { patternLanguage } from "./pattern.js";
@@ -9,7 +9,8 @@ import { quotedSpelling, quotedString } from "./strings.js";
 const LETTERS = unite(charRange("a", "z"), charRange("A", "Z"));
 const DIGITS = charRange("0", "9");
 const IDENTIFIER = concat(oneOf(unite(LETTERS, charsIn("_"))), times(oneOf(unite(LETTERS, DIGITS, charsIn("_")))));
-const PUNCTUATION = times(oneOf(without([[1, 0x7f]], unite(LETTERS, DIGITS))));
+/** Everything beyond ASCII counts too, since listing its letters would take hundreds of ranges. */
+const PUNCTUATION = times(oneOf(invert(unite(LETTERS, DIGITS))));
 
 /** A quoted key that `object` allows besides its fields. */
 export function otherKey(rules: Rules, object: ObjectView, tags: readonly string[]): Expression {

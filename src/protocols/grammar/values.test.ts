@@ -56,7 +56,7 @@ test.each<[name: string, schema: JsonObject, good: Json[], bad: Json[]]>([
     "no other spelling of a field",
     { properties: { ab: text({}) }, additionalProperties: true },
     [{ b: 1 }],
-    [{ A_b: 1 }],
+    [{ A_b: 1 }, { "ab📌": 1 }],
   ],
   [
     "named keys",
