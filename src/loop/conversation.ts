@@ -8,6 +8,8 @@ const RESULTS_HEADING = "Tool results:";
 // A small model repeats its call when handed a bare result, and also when this sentence mentions tools.
 const AFTER_SUCCESS = "Unless another step is still needed, tell me the answer now in one or two plain sentences.";
 const AFTER_SUCCESS_AT_ANY_LENGTH = "Unless another step is still needed, tell me the answer now.";
+/** Failing to parse is slow, so what cannot be JSON is not tried. */
+const MAY_BE_JSON_LINE = /^(?:[[{\d-]|true|false|null).*$/;
 const AFTER_FAILURE = "Send a corrected call, or else tell me in plain words what went wrong.";
 
 /**
@@ -77,7 +79,7 @@ function resultsAsParts(results: readonly ToolResultPart[], { briefAnswer = true
 /** One line of JSON, so that a tool's text cannot pass for another result or for the user's words. */
 function resultLine({ name, content, is_error }: ToolResultPart): string {
   const text = textOf(content);
-  const value = /^[^"\s].*$/.exec(text)?.[0] === text && tryParseJson(text) !== undefined ? text : JSON.stringify(text);
+  const value = MAY_BE_JSON_LINE.test(text) && tryParseJson(text) !== undefined ? text : JSON.stringify(text);
   return `{"tool": ${JSON.stringify(name)}, "ok": ${!is_error}, "${is_error ? "error" : "result"}": ${value}}`;
 }
 

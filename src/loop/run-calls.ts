@@ -56,6 +56,8 @@ export async function* runCalls(
   options: RunSettings,
 ): AsyncGenerator<CallEvent, Execution[]> {
   const executed: Execution[] = [];
+  // Making and aborting a signal is slow enough to show in a dry run.
+  if (calls.length === 0) return executed;
   const left = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, left.signal]) : left.signal;
   try {

@@ -43,7 +43,7 @@ export function detectTruncation(
   const fillsUsualWindow = read >= SMALLEST_WINDOW / 2 && fills(2 ** Math.ceil(Math.log2(read)));
   const smallestWindow = Math.min(SMALLEST_WINDOW, contextWindow ?? SMALLEST_WINDOW);
 
-  const sent = sum(request.messages.map(messagePieces)) + sum(tools.map(toolPieces));
+  const sent = promptPieces(request.messages) + sum(tools.map(toolPieces));
   const farShort = sent > smallestWindow && read < sent * SHORTFALL;
   // A count that lands on a power of two is suspect already, so half of each schema is counted against it too.
   const withSchemas = (): number => sent + sum(tools.map((tool) => countPieces(stringifyJson(tool.inputSchema)))) / 2;
@@ -84,15 +84,20 @@ function toolPieces(tool: Tool): number {
 
 const piecesOfPrompt = new Map<string, number>();
 
+/** The conversation is sampled as one text, so that many messages cost no more to count than one. */
+function promptPieces(messages: readonly Message[]): number {
+  const textOfRoles = (isSystem: boolean): string =>
+    messages
+      .flatMap(({ role, content }) => ((role === "system") === isSystem ? content.flatMap(textsOf) : []))
+      .join("\n");
+  return systemPieces(textOfRoles(true)) + countPieces(textOfRoles(false));
+}
+
 /** A system prompt comes back with every request, so the counts of the last few are kept. */
-function messagePieces({ role, content }: Message): number {
-  const [only, ...more] = content;
-  if (role !== "system" || only?.type !== "text" || more.length > 0) {
-    return sum(content.flatMap(textsOf).map(countPieces));
-  }
-  const count = piecesOfPrompt.get(only.text) ?? countPieces(only.text);
+function systemPieces(text: string): number {
+  const count = piecesOfPrompt.get(text) ?? countPieces(text);
   if (piecesOfPrompt.size > PROMPTS_KEPT) piecesOfPrompt.clear();
-  piecesOfPrompt.set(only.text, count);
+  piecesOfPrompt.set(text, count);
   return count;
 }
 
