@@ -128,6 +128,7 @@ export {
   type ReplyParser,
   type Rule,
 } from "./protocols/index.js";
+export { createProxy, type ModelProxy, type ProxyOptions } from "./proxy/index.js";
 export {
   ANY,
   approx,

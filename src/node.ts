@@ -13,6 +13,7 @@ export {
   pullLocalModel,
   removeCachedModel,
 } from "./models/node.js";
+export { type RecordOptions, type ReplayOptions, recordTraces, replayTraces } from "./proxy/node.js";
 export { evaluateFiles, loadBaseline } from "./score/node.js";
 export {
   cachedEmbedder,
