@@ -68,6 +68,11 @@ async function constraintFor(
   { agent, signal }: StepCalls,
   schema: JsonObject,
 ): Promise<Pick<ModelRequest, "jsonSchema" | "grammar">> {
+  // A server's grammar would also hold a model's reasoning, so only the embedded model is given one.
+  if (agent.provider.api === "local" && (await agent.model.supports("grammar", { signal }))) {
+    const { compileValueGrammar } = await import("../../protocols/index.js");
+    return { grammar: compileValueGrammar(schema) };
+  }
   // OpenAI's own service takes no other kind of schema, and Anthropic's refuses many keywords.
   const takesSchema = schema.type === "object" && agent.provider.api === "openai";
   return takesSchema && (await agent.model.supports("json_schema", { signal })) ? { jsonSchema: schema } : {};
