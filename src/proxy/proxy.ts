@@ -7,12 +7,13 @@ import { Fields } from "./apis/fields.js";
 import { messagesApi } from "./apis/messages.js";
 import { describeModel, describeModels } from "./apis/models.js";
 import { responsesApi } from "./apis/responses.js";
-import { bodyStream, startVisit, type Visit } from "./http/body-stream.js";
 import { openEventStream } from "./http/event-stream.js";
 import { type Failure, failureHeaders, failureOf, refusal } from "./http/failure.js";
 import { forward } from "./http/forward.js";
 import { readBody } from "./http/read-body.js";
 import { Slots } from "./http/slots.js";
+import { toResponse, visitOf } from "./http/web.js";
+import { type Incoming, type Outgoing, startVisit, type Visit } from "./http/wire.js";
 import { type RouteOptions, Routes } from "./routes.js";
 import { Answerer, type Upstream } from "./turn/answerer.js";
 import type { AnswerEvent } from "./turn/ask.js";
@@ -32,6 +33,8 @@ export interface ProxyOptions extends RouteOptions, AnswerOptions {
 export interface ModelProxy {
   /** Answers any request under `/v1`. A failure is a response in the client's API, and is never thrown. */
   fetch(request: Request): Promise<Response>;
+  /** The same for a server with objects of its own, which must end the visit when the reply ends or the client leaves. */
+  answer(request: Incoming, visit: Visit): Promise<Outgoing>;
 }
 
 const COUNT_TOKENS = "messages/count_tokens";
@@ -41,17 +44,24 @@ const WARNINGS_REMEMBERED = 1000;
 
 /** OpenAI's and Anthropic's APIs, with tool calling, in front of any model. */
 export function createProxy(options: ProxyOptions): ModelProxy {
-  const proxy = new Handler(options);
-  return { fetch: (request) => proxy.handle(request) };
+  const handler = new Handler(options);
+  return {
+    answer: (request, visit) => handler.handle(request, visit),
+    async fetch(request) {
+      const visit = visitOf(request);
+      return toResponse(await handler.handle(request, visit), visit);
+    },
+  };
 }
 
 /** A server's own refusal of a request under `/v1`, in the shape that the client reads. */
-export function proxyRefusal(
-  request: Request,
-  failure: Pick<Failure, "status" | "message"> & { headers?: Record<string, string> },
-): Response {
+export function proxyRefusal(request: Request, failure: Pick<Failure, "status" | "message">): Response {
+  return toResponse(refused(request, failure), startVisit());
+}
+
+function refused(request: Incoming, failure: Failure, headers?: Outgoing["headers"]): Outgoing {
   const { status, body } = wordFailure(failure, isAnthropicClient(request));
-  return jsonResponse(body, { ...failureHeaders(failure), ...failure.headers }, status);
+  return jsonResponse(body, { ...failureHeaders(failure), ...headers }, status);
 }
 
 class Handler {
@@ -80,21 +90,18 @@ class Handler {
     ]);
   }
 
-  async handle(request: Request): Promise<Response> {
-    const visit = startVisit(request);
+  async handle(request: Incoming, visit: Visit): Promise<Outgoing> {
     try {
       return await this.#route(request, visit);
     } catch (error) {
-      const failure = this.#failureOf(error, visit);
-      visit.end();
-      return proxyRefusal(request, failure);
+      return refused(request, this.#failureOf(error, visit));
     }
   }
 
-  async #route(request: Request, visit: Visit): Promise<Response> {
-    const { pathname } = new URL(request.url);
+  async #route(request: Incoming, visit: Visit): Promise<Outgoing> {
+    const pathname = request.url.replace(/^\w+:\/\/[^/]*|\?.*/g, "");
     // Anthropic's clients add /v1 themselves, and are often given a base URL that has it.
-    const path = /(?:\/v1)+\/(.*?)\/*$/.exec(pathname)?.[1] ?? "";
+    const path = /\/v1(?:\/v1)?\/(.*?)\/?$/.exec(pathname)?.[1] ?? "";
     const api = this.#apis.get(path);
     const [, listing, name] = /^(models)(?:\/(.+))?$/.exec(path) ?? [];
     if (!api && !listing) {
@@ -103,20 +110,20 @@ class Handler {
     }
     const method = api ? "POST" : "GET";
     if (request.method !== method)
-      return proxyRefusal(request, { status: 405, message: `use ${method} here`, headers: { allow: method } });
+      return refused(request, { status: 405, message: `use ${method} here` }, { allow: method });
     if (api) return this.#post(api, path, request, visit);
     const models = this.#options.recording?.models ?? (await this.#routes.list(visit.signal));
     const anthropic = isAnthropicClient(request);
     return jsonResponse(name ? describeModel(name, models, anthropic) : describeModels(models, anthropic), {});
   }
 
-  async #post(api: Api, path: string, request: Request, visit: Visit): Promise<Response> {
+  async #post(api: Api, path: string, request: Incoming, visit: Visit): Promise<Outgoing> {
     const { recording, heartbeatMs = 2000 } = this.#options;
     const { text, body } = await readBody(request);
     const fields = new Fields(body);
     const name = fields.text("model") ?? "";
     const recorded = recording?.replayForwarded?.(path, body);
-    if (recorded) return new Response(recorded.text, { headers: { "content-type": recorded.content_type } });
+    if (recorded) return { status: 200, headers: { "content-type": recorded.content_type }, body: recorded.text };
     const model = recording?.replay ? undefined : this.#routes.model(name);
     if (model && canForward(model) && (await forwards(api, path, fields, model, visit))) {
       await this.#slots.take(visit.signal);
@@ -141,12 +148,11 @@ class Handler {
       const options = { heartbeatMs, failureOf: (error: unknown) => this.#failureOf(error, visit) };
       const frames = await openEventStream(events, writer, options);
       const known = headers([...ask.warnings, ...ask.toolset.warnings]);
-      return new Response(bodyStream(frames, visit), { headers: { ...EVENT_STREAM, ...known } });
+      return { status: 200, headers: { ...EVENT_STREAM, ...known }, body: frames };
     }
     for await (const event of events) {
       if (event.type !== "done") continue;
       const { reply } = event;
-      visit.end();
       return jsonResponse(writer.whole(reply), { ...headers(reply.warnings), "x-haft-status": reply.status });
     }
     throw new Error("the answer ended without a reply");
@@ -177,8 +183,8 @@ async function forwards(api: Api, path: string, body: Fields, model: ForwardingM
   return !api.holdsCalls?.(body) || model.supports("native_tools", { signal: visit.signal });
 }
 
-function jsonResponse(body: Json, headers: Record<string, string>, status = 200): Response {
-  return new Response(stringifyJson(body), { status, headers: { "content-type": "application/json", ...headers } });
+function jsonResponse(body: Json, headers: Record<string, string>, status = 200): Outgoing {
+  return { status, headers: { "content-type": "application/json", ...headers }, body: stringifyJson(body) };
 }
 
 function headerValue(text: string): string {

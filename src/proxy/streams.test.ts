@@ -194,3 +194,11 @@ test("a fault of Haft's own is logged, and the client learns nothing of it", asy
   expect(await response.text()).not.toContain("secret");
   expect(warnings).toEqual([expect.stringContaining("a secret place")]);
 });
+
+test("as a web handler, cancelling the response's body cancels the model's request", async () => {
+  const { model, requests } = pausingModel("Let me look.", "");
+  const response = await createProxy({ model }).fetch(direct(CHAT, { ...ASKING[CHAT], stream: true }));
+  await readUntil(response, (text) => text.includes("Let me look."));
+  await response.body?.cancel();
+  expect(requests[0]?.signal?.aborted).toBe(true);
+});

@@ -1,5 +1,4 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { getRequestListener } from "@hono/node-server";
 import OpenAI from "openai";
 import { onTestFinished } from "vitest";
 import {
@@ -10,14 +9,17 @@ import {
   textOf,
 } from "../../src/models/index.js";
 import { createProxy, type ProxyOptions } from "../../src/proxy/index.js";
+import { answerOnNode } from "../../src/proxy/node.js";
 import { listen } from "../../src/system/node.js";
 
 /** The proxy on a free local port until the test ends, and the vendors' own clients pointed at it. */
 export async function startProxy(options: ProxyOptions) {
   const warnings: string[] = [];
   const proxy = createProxy({ onWarning: (message) => warnings.push(message), ...options });
-  const listener = getRequestListener(proxy.fetch, { overrideGlobalObjects: false });
-  const server = await listen(listener, { host: "127.0.0.1", port: 0 });
+  const server = await listen((request, response) => answerOnNode(proxy, request, response), {
+    host: "127.0.0.1",
+    port: 0,
+  });
   onTestFinished(async () => void (await server.drain(0)));
   return { ...clientsOf(server.url), warnings };
 }

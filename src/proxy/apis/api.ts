@@ -1,6 +1,7 @@
 import { type JsonObject, stringifyJson } from "../../base/index.js";
 import type { ForwardingModel } from "../../models/index.js";
 import type { Failure } from "../http/failure.js";
+import type { Incoming } from "../http/wire.js";
 import type { Ask, Delta, Reply } from "../turn/ask.js";
 import type { Fields } from "./fields.js";
 
@@ -11,7 +12,11 @@ export interface Api {
   /** Whether the conversation has calls in it, where such an upstream may be unable to read them. */
   holdsCalls?(body: Fields): boolean;
   /** `model` is the name that the reply is to give. */
-  read(body: Fields, model: string, headers: Headers): { ask: Ask; writer: ReplyWriter; callIdPrefix: string };
+  read(
+    body: Fields,
+    model: string,
+    headers: Incoming["headers"],
+  ): { ask: Ask; writer: ReplyWriter; callIdPrefix: string };
 }
 
 /** Words one reply: as a document, or as the text of server-sent events. */

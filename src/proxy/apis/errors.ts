@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../base/index.js";
 import type { Failure } from "../http/failure.js";
+import type { Incoming } from "../http/wire.js";
 
 const ANTHROPIC_TYPES: Record<number, string> = {
   401: "authentication_error",
@@ -19,10 +20,9 @@ const OPENAI_CODES: Record<string, string> = {
   503: "server_is_overloaded",
 };
 
-export function isAnthropicClient({ url, headers }: Request): boolean {
-  const path = new URL(url).pathname;
-  if (/\/v1\/(chat|responses)\b/.test(path)) return false;
-  return /\/v1\/messages\b/.test(path) || headers.has("anthropic-version");
+export function isAnthropicClient({ url, headers }: Incoming): boolean {
+  if (/\/v1\/(chat|responses)\b/.test(url)) return false;
+  return /\/v1\/messages\b/.test(url) || headers.get("anthropic-version") !== null;
 }
 
 export function wordFailure(failure: Failure, anthropic: boolean): { status: number; body: JsonObject } {

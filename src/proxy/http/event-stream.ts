@@ -21,13 +21,16 @@ export async function openEventStream(
   { heartbeatMs, failureOf }: StreamOptions,
 ): Promise<AsyncGenerator<Uint8Array, void>> {
   let pending = events.next();
-  await unlessSilent(pending, heartbeatMs).catch((error: unknown) => {
+  const first = await unlessSilent(pending, heartbeatMs).catch((error: unknown) => {
     if (!writer.failsInStream?.(failureOf(error))) throw error;
+    return undefined;
   });
 
   async function* frames(): AsyncGenerator<Uint8Array, void> {
     try {
-      yield encoder.encode(writer.open());
+      const opening = writer.open();
+      if (first?.value?.type === "done") return yield encoder.encode(opening + writer.finish(first.value.reply));
+      yield encoder.encode(opening);
       for (;;) {
         const next = await unlessSilent(pending, heartbeatMs);
         if (next?.done) return;

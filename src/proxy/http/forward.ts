@@ -1,7 +1,7 @@
 import { type JsonObject, stringifyJson } from "../../base/index.js";
 import type { ForwardingModel } from "../../models/index.js";
 import type { Recording } from "../recording/recording.js";
-import { bodyStream, type Visit } from "./body-stream.js";
+import type { Incoming, Outgoing, Visit } from "./wire.js";
 
 /** The client's own key is for Haft, and never goes further. */
 const REQUEST_HEADERS = ["anthropic-version", "anthropic-beta"];
@@ -11,7 +11,7 @@ const WITHOUT_BODY = [204, 205, 304];
 export interface Forwarding {
   /** Under the upstream's base URL. */
   path: string;
-  request: Request;
+  request: Incoming;
   text: string;
   body: JsonObject;
   visit: Visit;
@@ -19,7 +19,7 @@ export interface Forwarding {
 }
 
 /** Carries a request to the upstream and its reply back, byte for byte. Only a model's alias is replaced. */
-export async function forward(model: ForwardingModel, forwarding: Forwarding): Promise<Response> {
+export async function forward(model: ForwardingModel, forwarding: Forwarding): Promise<Outgoing> {
   const { path, request, text, body, visit, recording } = forwarding;
   const reply = await model.forward(path, {
     body: body.model === model.id ? text : stringifyJson({ ...body, model: model.id }),
@@ -28,14 +28,11 @@ export async function forward(model: ForwardingModel, forwarding: Forwarding): P
   });
   const { status } = reply;
   const headers: Record<string, string> = { ...picked(reply.headers, REPLY_HEADERS), "x-haft-status": "forwarded" };
-  if (WITHOUT_BODY.includes(status)) {
-    visit.end();
-    return new Response(null, { status, headers });
-  }
+  if (WITHOUT_BODY.includes(status)) return { status, headers, body: "" };
   const keep = (whole: string): Promise<void> | undefined =>
     recording?.keepForwarded?.(path, body, { content_type: headers["content-type"] ?? "", text: whole });
   const chunks = recording?.keepForwarded && status === 200 ? copied(reply.body, keep) : reply.body;
-  return new Response(bodyStream(chunks, visit), { status, headers });
+  return { status, headers, body: chunks };
 }
 
 async function* copied(
@@ -51,7 +48,7 @@ async function* copied(
   await keep(text);
 }
 
-function picked(headers: Pick<Headers, "get">, names: readonly string[]): Record<string, string> {
+function picked(headers: Incoming["headers"], names: readonly string[]): Record<string, string> {
   const pairs = names.map((name) => [name, headers.get(name) ?? ""] as const);
   return Object.fromEntries(pairs.filter(([, value]) => value !== ""));
 }

@@ -1,25 +1,19 @@
-/** A client that reads nothing for this long is dropped, so that it does not keep its place at the model. */
-const STALL_MS = 300_000;
+import { type Outgoing, STALL_MS, startVisit, type Visit } from "./wire.js";
 
-/** One client's request, from its arrival until its reply ends or it leaves. */
-export interface Visit {
-  signal: AbortSignal;
-  /** Cancels whatever is still going on for it, and frees its slot. */
-  end(): void;
+export function visitOf({ signal }: Request): Visit {
+  const visit = startVisit();
+  if (signal.aborted) visit.end();
+  signal.addEventListener("abort", visit.end, { once: true });
+  return visit;
 }
 
-const ENDED = new DOMException("the request has ended", "AbortError");
-
-export function startVisit(request: Request): Visit {
-  const controller = new AbortController();
-  const end = (): void => controller.abort(ENDED);
-  if (request.signal.aborted) end();
-  request.signal.addEventListener("abort", end, { once: true });
-  return { signal: controller.signal, end };
+export function toResponse({ status, headers, body }: Outgoing, visit: Visit): Response {
+  if (typeof body !== "string") return new Response(bodyStream(body, visit), { status, headers });
+  visit.end();
+  return new Response(body || null, { status, headers });
 }
 
-/** A body that takes the next chunk only when the client has room for it, so that a slow reader slows the model. */
-export function bodyStream(chunks: AsyncGenerator<Uint8Array, void>, visit: Visit): ReadableStream<Uint8Array> {
+function bodyStream(chunks: AsyncGenerator<Uint8Array, void>, visit: Visit): ReadableStream<Uint8Array> {
   let stall: ReturnType<typeof setTimeout> | undefined;
   const stop = (): void => {
     clearTimeout(stall);
