@@ -213,7 +213,7 @@ export function storeSuite(open: (options: any) => Promise<JobStore<Count, any>>
     expect(job).toEqual({
       id: expect.stringMatching(/^[0-9a-f]{32}$/),
       ...{ status: "queued", done: 0, total: 3, result: null, partial: null, error: null },
-      created_at: expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00$/),
+      created_at: expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/),
     });
     expect(await reaches(store, job.id, { done: 2 })).toMatchObject({
       status: "running",

@@ -50,7 +50,7 @@ export class LocalJobs<Input, Result, Step> {
     const unfinished = this.records().filter(({ summary }) => !isFinished(summary));
     if (this.#closed || unfinished.length >= 2 * this.options.maxJobs) return undefined;
     const id = crypto.randomUUID().replaceAll("-", "");
-    const createdAt = new Date().toISOString().replace(/\.\d+Z$/, "+00:00");
+    const createdAt = new Date().toISOString().replace(/\.\d+Z$/, "Z");
     const summary: JobSummary = { id, status: "queued", done: 0, total, error: null, created_at: createdAt };
     const job = { ...summary, result: null, partial: null };
     this.#latest = Math.max(Date.now(), this.#latest + 1);
