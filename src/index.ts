@@ -5,6 +5,7 @@ export {
   type FitOptions,
   type FitReport,
   fitToBudget,
+  type JudgementSettings,
   matchModel,
   menuMessages,
   type PickedTools,
@@ -66,6 +67,7 @@ export {
   toSarif,
 } from "./guard/index.js";
 export {
+  type Aid,
   type Approval,
   type CallEvent,
   type CallOptions,
@@ -84,10 +86,13 @@ export {
   abTest,
   abTestPage,
   bestProfile,
+  calibrateJudgement,
   createTaskGenerator,
   type Example,
   generateCatalogue,
+  planAbTest,
   type Regime,
+  runAbTest,
   type Sample,
   type Task,
   type TaskGenerator,
@@ -115,7 +120,10 @@ export {
   type Usage,
 } from "./models/index.js";
 export {
+  compileGrammar,
+  compileReplySchema,
   createReplyParser,
+  type GrammarOptions,
   getProtocol,
   type ParsedCall,
   type ParseOptions,
@@ -126,6 +134,7 @@ export {
   type ReplyEnding,
   type ReplyEvent,
   type ReplyParser,
+  type ReplySchemaOptions,
   type Rule,
 } from "./protocols/index.js";
 export { createProxy, type ModelProxy, type ProxyOptions } from "./proxy/index.js";
@@ -189,6 +198,7 @@ export {
   type ToolSearch,
   type ToolSearchOptions,
 } from "./search/index.js";
+export { type Telemetry, type Tracer, traceCall, traceModel, traceStream, traceTools } from "./telemetry/index.js";
 export {
   type ContentPart,
   convertTools,

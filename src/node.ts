@@ -31,9 +31,12 @@ export {
   loadMcpConfig,
   loadToolSource,
   loadTools,
+  loginToMcp,
+  logoutOfMcp,
   type McpConnection,
   type McpServer,
   type ToolSource,
 } from "./sources/node.js";
 export type { FetchEvent } from "./system/node.js";
+export { type OpenTelemetry, openTelemetry, type TelemetryOptions } from "./telemetry/node.js";
 export { loadTrace } from "./traces/node.js";

@@ -1,7 +1,6 @@
 import { type Json, stringifyJson } from "../base/index.js";
 import {
   coerceArguments,
-  normalizeArguments,
   renestArguments,
   toValidation,
   type ValidateOptions,
@@ -61,7 +60,7 @@ export function judge(draft: Draft, position: number, options: JudgeOptions): Pa
     arguments: args,
     arguments_json: stringifyJson(args),
     resolved_name: tool?.name ?? null,
-    normalized_arguments: tool && !draft.failure ? normalizeArguments(tool, args) : null,
+    normalized_arguments: tool && !draft.failure ? args : null,
     valid: validation.ok && reason === "",
     validation,
     repairs,

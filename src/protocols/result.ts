@@ -16,7 +16,7 @@ export interface ParsedCall {
   /** The arguments as JSON, with every digit of a big integer. */
   arguments_json: string;
   resolved_name: string | null;
-  /** The grader's form, lower-cased. Never execute it. */
+  /** The same as `arguments`, under toolform's name. Null for an unknown tool, or a call that could not be read. */
   normalized_arguments: JsonObject | null;
   valid: boolean;
   validation: Validation;

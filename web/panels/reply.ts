@@ -10,13 +10,15 @@ export function callCards({ calls, rejected }: ParseResult): Child {
   return h(
     "div",
     { class: "call-cards" },
-    [...calls, ...rejected].sort((a, b) => a.position - b.position).map(callCard),
+    [...calls, ...rejected]
+      .sort((a, b) => a.position - b.position)
+      .map((call) => callCard(call, rejected.includes(call))),
   );
 }
 
-function callCard(call: ParsedCall): HTMLElement {
-  const status = !call.accepted ? "rejected" : call.valid ? "valid" : "invalid";
-  const problems = call.accepted ? describeProblems(call.validation) : [call.reason];
+function callCard(call: ParsedCall, isRejected: boolean): HTMLElement {
+  const status = isRejected ? "rejected" : call.valid ? "valid" : "invalid";
+  const problems = isRejected ? [call.reason] : describeProblems(call.validation);
   const repairs = call.repairs.map((repair) => h("code", { class: "chip" }, repair));
   return h(
     "article",

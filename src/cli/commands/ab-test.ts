@@ -1,13 +1,11 @@
 import { resolve } from "node:path";
-import { createProfile, describeProfile } from "../../advisor/index.js";
-import { profilePath, saveProfile } from "../../advisor/node.js";
+import { profilePath } from "../../advisor/node.js";
 import { plural, stringifyJson } from "../../base/index.js";
 import {
   type AbTestOptions,
   type AbTestPlan,
   type AbTestReport,
   abTestPage,
-  bestProfile,
   MEASURED_REGIMES,
   planAbTest,
   READINGS,
@@ -25,6 +23,7 @@ import { describeAbTest } from "../output/ab-test.js";
 import { usageError } from "../parse-arguments.js";
 import { createProgress } from "../progress.js";
 import { QUEUED_ITEMS, redisFlag, withWorkers } from "../redis-flags.js";
+import { saveBest } from "../save-profile.js";
 import { fromFlag, openTools } from "../tools-input.js";
 
 const FLAGS = {
@@ -75,6 +74,7 @@ const FLAGS = {
     help: "The longest reply; one that is cut off is wrong",
   },
   save: { type: "boolean", help: "Also measure native, and save the best arm as the model's profile" },
+  noCalibration: { type: "boolean", help: "With --save, skip the further requests that calibrate judgement" },
   resume: { type: "boolean", help: "Go on with the latest run that had these settings" },
   out: { type: "string", short: "o", value: "PATH", help: "Write the report as JSON, with every reply; - prints it" },
   html: { type: "string", value: "PATH", help: "Write the report as one offline page" },
@@ -94,7 +94,7 @@ export const command = defineCommand({
   async run({ flags, io }) {
     const ownTasks = await readOwnTasks(flags, io);
     await checkOutputs(flags);
-    const { plan, report } = await withWorkers(flags.redis, io, async (dispatcher) => {
+    const { report, profile } = await withWorkers(flags.redis, io, async (dispatcher) => {
       const model = await openMeasuredModel(flags, io, dispatcher);
       if (flags.save) await checkWritable(profilePath(model.id));
       const planned = await planAbTest({
@@ -107,10 +107,10 @@ export const command = defineCommand({
         withNative: flags.save,
         onWarning: io.warn,
       });
-      return { plan: planned, report: await measure(planned, flags, io) };
+      const measured = await measure(planned, flags, io);
+      return { report: measured, profile: flags.save ? await saveBest(measured, planned, flags, io) : null };
     });
 
-    const profile = flags.save ? await save(report, plan, io) : null;
     const json = { ...report, records: flags.out === undefined ? [] : report.records, profile };
     if (flags.out !== undefined && flags.out !== "-") await writeFileAtomic(flags.out, `${stringifyJson(json, 2)}\n`);
     if (flags.html !== undefined) await writeFileAtomic(flags.html, abTestPage(report));
@@ -176,20 +176,4 @@ async function measure(plan: AbTestPlan, flags: Flags, io: Io): Promise<AbTestRe
     const unfinished = !report || report.interrupted || report.errors > 0;
     if (unfinished && kept) io.note("What was measured is kept. To go on, run the same command with --resume.");
   }
-}
-
-/** Returns the profile's path, if there was anything to save. */
-async function save(report: AbTestReport, { settings }: AbTestPlan, io: Io): Promise<string | null> {
-  const best = bestProfile(report);
-  if (!best) {
-    io.warn(`no profile was saved, as this run ${report.interrupted ? "was interrupted" : "found no arm to prefer"}`);
-    return null;
-  }
-  const path = await saveProfile({ ...best, endpoint: settings.endpoint });
-  io.note(`Saved ${describeProfile(createProfile(best))} to ${path}`);
-  const [leader] = report.scores;
-  if (best.format !== leader?.format_id || best.protocol !== leader?.protocol_id) {
-    io.note(`It scored the same as ${leader?.arm}, with fewer tokens.`);
-  }
-  return path;
 }

@@ -65,6 +65,16 @@ test.each(["utf8", "utf16le"] as const)("a body saved as %s with a mark reads li
   expect((await ask("POST parse", body)).json.calls[0].arguments).toEqual({ city: "Tromsø" });
 });
 
+test("an invalid call is not accepted, and normalized arguments keep their case", async () => {
+  const { ask } = await serve();
+  const reply =
+    '[{"name": "get_forecast", "arguments": {"city": "Denver"}}, {"name": "get_forecast", "arguments": {}}]';
+  expect((await ask("POST parse", parsing(reply, "json_array"))).json.calls).toMatchObject([
+    { accepted: true, normalized_arguments: { city: "Denver" } },
+    { accepted: false, valid: false, validation: { missing_required: ["city"] } },
+  ]);
+});
+
 test("no request reads a file or runs code", async () => {
   const { ask } = await serve();
   const folder = scratch()().replaceAll("\\", "/");

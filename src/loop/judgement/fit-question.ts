@@ -7,7 +7,8 @@ const LONGEST_REQUEST = 1200;
 /** Stands for an answer that is not among the likeliest tokens. */
 const UNSEEN = 1e-6;
 
-const INSTRUCTIONS = "Answer yes or no.";
+// Profiles are calibrated on these very words, so changing them needs a new version of the profile.
+const INSTRUCTIONS = "You judge whether a function can fulfil a request.";
 
 /**
  * The log-odds of yes against no, when the model is asked whether the tool does what the request asks. A small model
@@ -21,9 +22,12 @@ export async function askWhetherItFits(
 ): Promise<{ fits: number | undefined; usage: Usage | null }> {
   const line = (text: string, longest: number): string => truncate(text.replace(/\s+/g, " ").trim(), longest);
   const question = [
-    `Function: ${tool.name}. ${line(tool.description, LONGEST_DESCRIPTION)}`,
-    `Request: ${line(request, LONGEST_REQUEST)}`,
-    "Does this function do what the request asks?",
+    `Request: "${line(request, LONGEST_REQUEST)}"`,
+    "",
+    `Function: ${tool.name}`,
+    `Description: ${line(tool.description, LONGEST_DESCRIPTION)}`,
+    "",
+    "Is the purpose of this function the same as what the request asks for? Answer Yes or No.",
   ].join("\n");
   const messages = [
     toMessage({ role: "system", content: INSTRUCTIONS }),

@@ -1,7 +1,7 @@
 import { FIT_SIGNALS, type JudgementSettings } from "../../advisor/index.js";
 import { type JsonObject, stringifyJson } from "../../base/index.js";
 import type { ParsedCall } from "../../protocols/index.js";
-import { normalizeArguments, validateArguments } from "../../tools/index.js";
+import { validateArguments } from "../../tools/index.js";
 import type { Observation } from "./observe.js";
 import type { Signals } from "./signals.js";
 
@@ -52,7 +52,7 @@ function withoutUnrequested({ call, tool, unrequested }: Observation, keepFrom: 
     ...call,
     arguments: args,
     arguments_json: stringifyJson(args),
-    normalized_arguments: normalizeArguments(tool, args),
+    normalized_arguments: args,
     valid: validation.ok,
     validation,
     repairs: [...call.repairs, ...dropped.map((name) => `unrequested_argument:${name}`)],

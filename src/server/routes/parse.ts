@@ -5,6 +5,8 @@ import { toolsField } from "../request-tools.js";
 import { computed } from "../route.js";
 import { tools } from "./examples.js";
 
+const INVALID = "its arguments are invalid";
+
 export const parseRoute = computed({
   id: "parse",
   path: "/parse",
@@ -22,14 +24,11 @@ export const parseRoute = computed({
   }),
   example: { tools, protocol: "python_call", text: 'get_forecast(city="Oslo", days=2)' },
   quick: true,
-  compute: ({ tools: given, text, protocol, rule, validate, lenient, lenient_fallback, cut_off, undeclared }) =>
-    parseReply(text, {
-      tools: given.list,
-      protocol,
-      rule,
-      validate,
-      lenient: lenient || lenient_fallback,
-      cutOff: cut_off,
-      undeclared,
-    }),
+  compute({ tools: given, text, protocol, rule, validate, lenient, lenient_fallback, cut_off: cutOff, undeclared }) {
+    const options = { tools: given.list, protocol, rule, validate, cutOff, undeclared };
+    const result = parseReply(text, { ...options, lenient: lenient || lenient_fallback });
+    // A client in another language has no turn to check for it, and may run whatever is accepted.
+    for (const call of result.calls) if (!call.valid) Object.assign(call, { accepted: false, reason: INVALID });
+    return result;
+  },
 });
