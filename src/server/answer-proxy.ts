@@ -1,9 +1,9 @@
 import { type ModelProxy, proxyRefusal } from "../proxy/index.js";
+import { answerOnNode } from "../proxy/node.js";
 import type { Telemetry } from "../telemetry/index.js";
 import type { Failure } from "./api-error.js";
 import type { Exchange } from "./exchange.js";
 import { inRequestSpan } from "./request-span.js";
-import { answerWith } from "./web-handler.js";
 
 const KNOWN_PATH = /^\/v1\/(chat\/completions|responses|messages|messages\/count_tokens|models)$/;
 
@@ -18,7 +18,9 @@ export function proxyRoute({ path }: Exchange): string {
 
 /** The proxy reads its own bodies, and has its own limits on them and on requests at the model. */
 export function answerProxy(proxy: ModelProxy, exchange: Exchange, telemetry: Telemetry | undefined): Promise<void> {
-  const answer = (): Promise<void> => answerWith(proxy.fetch, exchange);
+  const { request, response, headers } = exchange;
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+  const answer = (): Promise<void> => answerOnNode(proxy, request, response);
   return exchange.method === "POST" ? inRequestSpan(telemetry, exchange, answer) : answer();
 }
 
