@@ -168,7 +168,7 @@ async function readSlowly(haft: Served, upstream: Upstream): Promise<void> {
 }
 
 const upstream = await startUpstream();
-const jobs = { delay: measureDelay, peer: compareWithForge, streams: holdStreams, slow: readSlowly };
+const jobs = { delay: measureDelay, streams: holdStreams, slow: readSlowly, peer: compareWithForge };
 for (const [, job] of Object.entries(jobs).filter(([name]) => parts.includes(name))) {
   const flags = [
     "--endpoint",
