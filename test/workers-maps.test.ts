@@ -128,11 +128,11 @@ test("a run cannot choose where a worker's secret header goes", async () => {
   expect([stderr, hook.requests]).toEqual([expect.stringMatching(/On the worker: .*--allow-host/), []]);
 });
 
-test("tools run on the worker, and its key is masked in what comes back", async () => {
+test("tools run on the worker with the run's approval, and its key is masked in what comes back", async () => {
   const tool = `
     import { readFileSync } from "node:fs";
     export const TOOLS = [{
-      name: "settings", description: "Read the settings.", inputSchema: { type: "object" },
+      name: "settings", description: "Read the settings.", inputSchema: { type: "object" }, needsApproval: true,
       execute: () => readFileSync(".haft/.env", "utf8"),
     }];`;
   const { run, worker } = await setUp({

@@ -50,7 +50,10 @@ export class Environment {
 
   /** The values to keep out of a journal, by the names of their variables. */
   secrets(): Map<string, string> {
-    const names = Object.keys(this.variables).filter((name) => this.#isKey(name) || this.#namesInFiles.has(name));
+    // A .env file holds settings too, and one that is only words is no key.
+    const mayBeKey = (name: string): boolean =>
+      this.#namesInFiles.has(name) && /[^\p{L} ]/u.test(this.variables[name] ?? "");
+    const names = Object.keys(this.variables).filter((name) => this.#isKey(name) || mayBeKey(name));
     const entries = names.map((name) => [name, this.variables[name]?.trim() ?? ""] as const);
     return new Map(entries.filter(([, value]) => value.length >= SHORTEST_SECRET));
   }

@@ -6,6 +6,8 @@ import { copyProject, filesIn, haftIn } from "../../test/support/workflows.js";
 import { scriptedModel, textOf } from "../models/index.js";
 import { validateValue } from "../tools/index.js";
 import { type RunEvent, Workspace } from "./node.js";
+// A tool file imports the whole package, and compiling that must not count against one test.
+import "../index.js";
 
 const open = (name: string) =>
   Workspace.discover({ cwd: copyProject(repoPath(`examples/workflows/${name}`), ""), env: {} });

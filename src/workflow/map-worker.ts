@@ -42,13 +42,13 @@ export async function openMapWorker(
     );
   }
   const results = Results.fromText(job.results);
-  const shared = { workflow, options, inputs: new Map(), mapRunner: undefined };
+  const shared = { workflow, inputs: new Map(), mapRunner: undefined };
   const slots = { stepSlots: new Slots(options.concurrency), appendSlot: new Slots(1) };
   return {
     keys: workflow.environment.keys(),
-    run: ({ index, item }, { journal, limiter, onEvent: emit, signal: outer, isFresh = false, awaitTurn }) =>
+    run: ({ index, item }, { onEvent: emit, signal: outer, isFresh = false, approve, ...host }) =>
       withDeadline("run", undefined, outer, async (signal) => {
-        const run = { ...shared, ...slots, journal, limiter, emit, signal, isFresh, awaitTurn };
+        const run = { ...shared, ...slots, ...host, options: { ...options, approve }, emit, signal, isFresh };
         const frame: Frame = {
           run,
           results,

@@ -1,5 +1,5 @@
 import { type HaftError, isHaftError } from "../base/index.js";
-import { destinationsOf, hasSinks } from "./document/destinations.js";
+import { hasSinks } from "./document/destinations.js";
 import type {
   LoopProcess,
   MapProcess,
@@ -15,12 +15,12 @@ import { checkGate, valueToWrite } from "./engine/run-sink.js";
 import { headersOf, urlOf } from "./io/http-sink.js";
 import { readFiles, splitValue } from "./io/read-files.js";
 import { planFiles, targetOf } from "./io/write-files.js";
+import { KnownResults, known, SOME_ITEMS, UNKNOWN } from "./known-results.js";
 import { startingResults, type Workflow } from "./load-workflow.js";
 import type { RunSettings } from "./options.js";
 import { fillStrictly, fillTemplate, placeholdersIn } from "./placeholders.js";
-import { Results } from "./results.js";
 import { agentOf } from "./steps/run-step.js";
-import { type Dict, isDict, type Value } from "./values/value.js";
+import type { Dict, Value } from "./values/value.js";
 
 export interface Rehearsal {
   /** What will stop the run, whatever the models say. */
@@ -34,17 +34,6 @@ export interface Rehearsal {
 }
 
 type Settings = RunSettings & { mapRunner?: unknown };
-
-/** Stands for a result that only the real run can give. It is also what a lookup of one throws. */
-const UNKNOWN: Dict = new Map();
-
-class KnownResults extends Results {
-  protected override seen(value: Value | undefined): Value | undefined {
-    const isSection = isDict(value) && [...this.sections.values()].includes(value);
-    if (value === UNKNOWN || (isSection && [...value.values()].includes(UNKNOWN))) throw UNKNOWN;
-    return value;
-  }
-}
 
 /** Walks a workflow as far as its inputs and files decide, with no model, tool or write. */
 export async function rehearse(workflow: Workflow, inputs: Dict, settings: Settings): Promise<Rehearsal> {
@@ -104,7 +93,7 @@ class Walk {
         ];
         if (ifTrue && ifFalse) throw ifTrue;
         this.#noteRisk(ifTrue ?? ifFalse);
-        return forget(process, results);
+        return results.forget(process);
       }
       case "loop":
         return this.#loop(process, results);
@@ -116,7 +105,7 @@ class Walk {
         return results.set(process.section, process.resultKey, await this.#source(process, results));
       case "sink":
         this.#sink(process, results);
-        return forget(process, results);
+        return results.forget(process);
     }
   }
 
@@ -138,35 +127,35 @@ class Walk {
     if (failure && isEntered) throw failure;
     this.#noteRisk(failure);
     if (condition && isEntered) known(() => holds(condition, round));
-    forget(loop, results);
+    results.forget(loop);
     // A round often asks for what the one before it wrote, such as a critique.
-    for (const path of this.missing)
-      if (!missingBefore.has(path) && !isMissing(path, results)) this.missing.delete(path);
+    for (const path of this.missing) if (!missingBefore.has(path) && !results.lacks(path)) this.missing.delete(path);
   }
 
   async #map(map: MapProcess, results: KnownResults): Promise<void> {
     const items = known(() => itemsOfMap(map, results));
+    const isEntered = items ? items.length > 0 : results.hasItems(map.items);
     // Items differ only in the paths that they lead to, so without sinks the first speaks for all.
     for (const [index, item] of (items?.slice(0, hasSinks(map.body) ? undefined : 1) ?? [UNKNOWN]).entries()) {
       const own = results.copy();
       own.set("vars", map.itemVariable, item);
       own.set("vars", map.indexVariable, items ? BigInt(index) : UNKNOWN);
       const failure = await this.attempt(map.body, own);
-      if (failure && items && (!map.continuesOnError || failure.details.stops_run)) throw failure;
+      if (failure && isEntered && (!map.continuesOnError || failure.details.stops_run)) throw failure;
       this.#noteRisk(failure);
       if (failure || map.collect === undefined || own.outputs.has(map.collect)) continue;
       const error = nothingToCollect(map.collect, [...own.outputs.keys()].map(String));
-      if (items && !map.continuesOnError) throw error;
+      if (isEntered && !map.continuesOnError) throw error;
       this.#noteRisk(placed(error, map.name, map.path) as HaftError);
     }
-    results.set("outputs", map.resultKey, items?.length === 0 ? [] : UNKNOWN);
+    results.set("outputs", map.resultKey, isEntered ? SOME_ITEMS : items ? [] : UNKNOWN);
   }
 
   async #parallel(parallel: ParallelProcess, results: KnownResults): Promise<void> {
     // The other branches run on while one fails.
     this.hasWritten ||= parallel.branches.length > 1 && hasSinks(parallel.branches);
     for (const branch of parallel.branches) await this.#body([branch], results.copy(), true);
-    forget(parallel, results);
+    results.forget(parallel);
   }
 
   async #source({ source, splitter }: SourceProcess, results: KnownResults): Promise<Value> {
@@ -208,29 +197,10 @@ class Walk {
 
   #noteMissing(template: string, results: KnownResults): void {
     for (const path of placeholdersIn(template))
-      if (/^[\p{L}_]/u.test(path) && isMissing(path, results)) this.missing.add(path);
+      if (/^[\p{L}_]/u.test(path) && results.lacks(path)) this.missing.add(path);
   }
 
   #noteRisk(failure: HaftError | undefined): void {
     if (failure && !this.risks.has(failure.details.path)) this.risks.set(failure.details.path, failure);
   }
-}
-
-/** What `work` gives, unless it needs a result that is not known yet. */
-function known<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error === UNKNOWN) return undefined;
-    throw error;
-  }
-}
-
-function isMissing(path: string, results: KnownResults): boolean {
-  return known(() => results.find(path) === undefined) === true;
-}
-
-/** Marks all that a process may store as not known. */
-function forget(process: Process, results: KnownResults): void {
-  for (const [section, key] of destinationsOf(process)) results.set(section, key, UNKNOWN);
 }

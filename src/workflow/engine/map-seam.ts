@@ -1,6 +1,6 @@
 import type { Limiter } from "../../jobs/index.js";
 import type { Journal } from "../journal/records.js";
-import type { Failure, RunEvent, RunSettings } from "../options.js";
+import type { Connections, Failure, RunEvent, RunSettings } from "../options.js";
 
 /** What all the items of one map share. Like a task and its outcome, it is plain JSON. */
 export interface MapJob {
@@ -37,6 +37,7 @@ export interface MapHost {
   signal: AbortSignal;
   /** The run is new, so the journal holds only what these items add. */
   isFresh?: boolean;
+  approve?: Connections["approve"];
   /** Waits until the items before this one have ended. */
   awaitTurn?(): Promise<void>;
 }

@@ -18,6 +18,14 @@ test.each([
   { name: "a sink in a branch that the inputs decide", last: when("n > 1", sink(file("a"))), flags: [] },
   { name: "a sink in both branches", last: when("draft", sink(file("a")), sink(file("b"))), flags: [] },
   { name: "a sink in a map", last: map("[n]", { on_error: "continue", body: sink(file("{item}")) }), flags: [] },
+  {
+    name: "a sink in a map over another's results",
+    last: when("n", [
+      map("[n]", { steps: [step("s", "a")] }),
+      map("outputs['each_results']", { body: sink(file("a")) }),
+    ]),
+    flags: [],
+  },
   { name: "a path that climbs out", last: sink(file("out/{inputs/up}.md"), "draft"), flags: ["--allow-writes"] },
   {
     name: "a later item's path",

@@ -4,7 +4,18 @@ import type { JournalRecord } from "./records.js";
 
 const MARK = /\[value of \$(\w+)\]/g;
 /** These hold no text from outside, and a reader must find them as they are. */
-const STRUCTURE = new Set(["type", "id", "step", "at", "format", "status", "run_id", "workflow"]);
+const STRUCTURE = new Set([
+  "type",
+  "id",
+  "step",
+  "at",
+  "format",
+  "status",
+  "run_id",
+  "workflow",
+  "inputs_hash",
+  "fingerprint",
+]);
 
 /** Keeps keys out of a journal. A variable's value is stored as its name, so that a resumed run can put it back. */
 export class Secrets {

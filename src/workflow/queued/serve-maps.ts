@@ -89,6 +89,7 @@ function hostOf(item: MapItem, context: ItemContext): { host: MapHost; reported(
   const host: MapHost = {
     ...{ limiter, signal, onEvent, isFresh: item.is_fresh },
     journal: { find: (id) => ask("find", id), append: (record) => ask("append", record) },
+    approve: (call) => ask("approve", call),
     awaitTurn() {
       context.stepAside();
       return ask("turn");

@@ -5,6 +5,8 @@ import { repoPath } from "../../../test/support/files.js";
 import { openaiError } from "../../../test/support/openai-server.js";
 import { lastRequest, map, project, sequential, step, template } from "../../../test/support/workflows.js";
 import { saveProfile } from "../../advisor/node.js";
+// A tool file imports the whole package, and compiling that must not count against one test.
+import "../../index.js";
 
 const counter = (more = "") => `import { appendFileSync } from "node:fs";
 export const add = {
