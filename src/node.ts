@@ -40,3 +40,19 @@ export {
 export type { FetchEvent } from "./system/node.js";
 export { type OpenTelemetry, openTelemetry, type TelemetryOptions } from "./telemetry/node.js";
 export { loadTrace } from "./traces/node.js";
+export {
+  type AdapterContext,
+  type Failure as WorkflowFailure,
+  type RunDetails,
+  type RunEvent,
+  type RunOptions,
+  type RunSummary,
+  type SinkAdapter,
+  type SourceAdapter,
+  toMermaid,
+  type WorkflowCheck,
+  type WorkflowDescription,
+  type WorkflowResult,
+  Workspace,
+  type WorkspaceOptions,
+} from "./workflow/node.js";
