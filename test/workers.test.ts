@@ -151,3 +151,11 @@ test("a job survives a killed server, goes on from its samples, and is still the
   expect((await second.stop("SIGTERM")).code).toBe(0);
   expect(await (await serve()).api(`/${id}`)).toEqual(job);
 });
+
+test("a worker whose log nobody reads any more goes on working, and still stops on SIGTERM", async () => {
+  const { abTest, worker, queued } = await setUp();
+  const only = await worker();
+  only.closeLog();
+  expect((await reportOf(abTest([...SMALL, ...queued]))).total_requests).toBe(24);
+  expect((await only.stop("SIGTERM")).code).toBe(0);
+});

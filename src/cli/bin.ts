@@ -13,6 +13,9 @@ stdout.on("error", (error: NodeJS.ErrnoException) => {
   exit(EXIT.input);
 });
 
+// There is nowhere to report this. As an uncaught error it would be warned of, and that warning would fail in turn.
+stderr.on("error", () => {});
+
 // What a user's tool prints must not end up inside the JSON on standard output.
 stdout.write = stderr.write.bind(stderr);
 

@@ -36,6 +36,7 @@ export function startHaft(args: string[], { cwd = ".", env = {} as NodeJS.Proces
   onTestFinished(async () => void (await stop("SIGKILL")));
   return {
     output,
+    closeLog: () => child.stderr.destroy(),
     ended,
     stop,
     /** Fails at once if the program ends without printing it. */
