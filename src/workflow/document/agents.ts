@@ -44,7 +44,7 @@ interface ProviderType {
 const SAMPLING = { temperature: 1, top_p: 1 };
 const OPENAI = { ...SAMPLING, tool_choice: null, response_format: null, extra_body: null };
 
-export const PROVIDER_TYPES = new Map(
+const PROVIDER_TYPES = new Map(
   Object.entries<ProviderType>({
     openai: { url: "https://api.openai.com/v1", key: "OPENAI_API_KEY", settings: OPENAI },
     openai_compatible: { key: "OPENAI_API_KEY", settings: OPENAI },

@@ -9,7 +9,7 @@ import { readSink, readSource, readSplitter } from "./io-specs.js";
 const PROCESS_TYPES = ["sequential", "template", "conditional", "loop", "map", "parallel", "source", "sink"] as const;
 /** Named again here, since importing the guard would slow every start. */
 export const GUARD_LEVELS = ["lenient", "standard", "strict"] as const satisfies readonly Strictness[];
-export const SHORTEST_TIMEOUT = 0.001;
+const SHORTEST_TIMEOUT = 0.001;
 const DEFAULT_MAX_ROUNDS = 20;
 
 export function readDocument(json: Json, reading: Reading): WorkflowDocument {
