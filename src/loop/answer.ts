@@ -1,7 +1,7 @@
 import { type Message, toMessage } from "../models/index.js";
-import { answerOnlyMessages } from "./conversation.js";
+import { answerOnlyMessages, spokenOnly } from "./conversation.js";
 import type { TurnPlan } from "./plan.js";
-import { addUsage, streamTurn, type Turn, type TurnEvent } from "./turn.js";
+import { addUsage, streamTurn, type Turn, type TurnEvent, withoutCallEvents } from "./turn.js";
 
 const NO_TOOL =
   "You have no tool for this request. Answer briefly from what you know. If it needs an action or live data, say that you cannot do that.";
@@ -9,10 +9,15 @@ const NO_TOOL =
 /** Asks with no tools shown, so that the model can only answer. */
 export function answerTurn(plan: TurnPlan, conversation: readonly Message[]): AsyncGenerator<TurnEvent, Turn> {
   const toolless = { ...plan, system: "", options: { ...plan.options, tools: [] } };
-  const hasResults = conversation.some(({ role }) => role === "tool");
-  const messages = hasResults
+  const sinceRequest = conversation.slice(
+    Math.max(
+      0,
+      conversation.findLastIndex(({ role }) => role === "user"),
+    ),
+  );
+  const messages = sinceRequest.some(({ role }) => role === "tool")
     ? answerOnlyMessages(conversation)
-    : [toMessage({ role: "system", content: NO_TOOL }), ...conversation];
+    : [toMessage({ role: "system", content: NO_TOOL }), ...spokenOnly(conversation)];
   return streamTurn(toolless, messages);
 }
 
@@ -31,7 +36,9 @@ export async function* withAnswer(
 ): AsyncGenerator<TurnEvent, Turn> {
   // Words before a withheld call announce it, and would mislead.
   if (turn.parsed.text.trim() !== "") yield { type: "retract" };
-  const { parsed, finish_reason, usage, latency_s, warnings } = yield* answerTurn(plan, conversation);
+  const { parsed, finish_reason, usage, latency_s, warnings } = yield* withoutCallEvents(
+    answerTurn(plan, conversation),
+  );
   return {
     ...turn,
     parsed: { ...turn.parsed, text: parsed.text },

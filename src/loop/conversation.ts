@@ -95,15 +95,7 @@ export function answerOnlyMessages(conversation: readonly Message[]): Message[] 
   const results = all.filter(
     ({ name, is_error }) => !is_error || !all.some((other) => other.name === name && !other.is_error),
   );
-  const spoken = conversation
-    .slice(0, lastRequest + 1)
-    .map(
-      ({ role, content }): Message => ({
-        role,
-        content: content.filter((part) => part.type === "text" || part.type === "image"),
-      }),
-    )
-    .filter((message) => message.content.length > 0);
+  const spoken = spokenOnly(conversation.slice(0, lastRequest + 1));
   const text = [
     "",
     "",
@@ -117,4 +109,11 @@ export function answerOnlyMessages(conversation: readonly Message[]): Message[] 
     ...spoken,
     { role: "user", content: [...(request?.content ?? []), { type: "text", text }, ...imagesOf(results)] },
   ];
+}
+
+/** The conversation without its calls, results and reasoning. */
+export function spokenOnly(conversation: readonly Message[]): Message[] {
+  return conversation
+    .map(({ role, content }) => ({ role, content: content.filter(({ type }) => type === "text" || type === "image") }))
+    .filter((message) => message.content.length > 0);
 }

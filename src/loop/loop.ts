@@ -122,7 +122,8 @@ class Run {
   }
 
   async *#turn(plan: TurnPlan): Events<Turn> {
-    const turn = yield* judgedTurn(this.#withDemandMet(plan), this.#messages, this.#selection.finder?.name);
+    const context = { finder: this.#selection.finder?.name, corrections: invalidInARow(this.#steps) };
+    const turn = yield* judgedTurn(this.#withDemandMet(plan), this.#messages, context);
     const needsAnswer = saysNothing(turn) && !this.#owesCall() && this.#options.answer !== false;
     return needsAnswer ? yield* withAnswer(turn, plan, this.#messages) : turn;
   }

@@ -87,6 +87,17 @@ export async function* streamTurn(plan: TurnPlan, conversation: readonly Message
   throw unfinishedReplyError(plan.options.model);
 }
 
+/** A turn's events, but for those about its calls. */
+export async function* withoutCallEvents(events: AsyncGenerator<TurnEvent, Turn>): AsyncGenerator<TurnEvent, Turn> {
+  let turn: Turn | undefined;
+  // Unlike `next`, a loop closes the request when its reader leaves.
+  const keepingResult = async function* (): AsyncGenerator<TurnEvent> {
+    turn = yield* events;
+  };
+  for await (const event of keepingResult()) if (["text", "reasoning", "retract"].includes(event.type)) yield event;
+  return turn as Turn;
+}
+
 function requestFor(plan: TurnPlan, conversation: readonly Message[], signal: AbortSignal | undefined): ModelRequest {
   const { tools, maxTokens = DEFAULT_MAX_TOKENS, temperature = 0, thinking } = plan.options;
   const { sampling = { maxTokens, temperature }, toolChoice, parallelCalls } = plan.options;

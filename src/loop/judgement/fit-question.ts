@@ -20,12 +20,12 @@ export async function askWhetherItFits(
   request: string,
   signal: AbortSignal | undefined,
 ): Promise<{ fits: number | undefined; usage: Usage | null }> {
-  const line = (text: string, longest: number): string => truncate(text.replace(/\s+/g, " ").trim(), longest);
+  if (!(await model.supports("logprobs", { signal }))) return { fits: undefined, usage: null };
   const question = [
-    `Request: "${line(request, LONGEST_REQUEST)}"`,
+    `Request: "${oneLine(request, LONGEST_REQUEST)}"`,
     "",
     `Function: ${tool.name}`,
-    `Description: ${line(tool.description, LONGEST_DESCRIPTION)}`,
+    `Description: ${oneLine(tool.description, LONGEST_DESCRIPTION)}`,
     "",
     "Is the purpose of this function the same as what the request asks for? Answer Yes or No.",
   ].join("\n");
@@ -41,4 +41,11 @@ export async function askWhetherItFits(
       .reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
   const [yes, no] = [chanceOf("yes"), chanceOf("no")];
   return { fits: yes + no === 0 ? undefined : Math.log((yes + UNSEEN) / (no + UNSEEN)), usage };
+}
+
+/** Both ends of a long text are kept, as the instruction may follow pasted data. */
+function oneLine(text: string, longest: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  if (line.length <= longest) return line;
+  return truncate(line, longest / 2) + line.slice(-longest / 2).replace(/^\p{Surrogate}/u, "");
 }

@@ -1,31 +1,31 @@
 import type { JudgementSettings } from "../../advisor/index.js";
+import { isHaftError } from "../../base/index.js";
 import { type Message, textOf, type Usage } from "../../models/index.js";
 import type { ParsedCall } from "../../protocols/index.js";
 import type { TurnPlan } from "../plan.js";
 import { mustCall } from "../tool-choice.js";
-import { addUsage, likelihoodsOf, streamTurn, type Turn, type TurnEvent } from "../turn.js";
+import { addUsage, likelihoodsOf, streamTurn, type Turn, type TurnEvent, withoutCallEvents } from "../turn.js";
 import { askWhetherItFits } from "./fit-question.js";
 import { observeCalls } from "./observe.js";
 import { isInDoubt, verdictOn } from "./verdict.js";
+
+interface Context {
+  /** A tool that is never withheld, since it only finds others. */
+  finder: string | undefined;
+  /** How many of the last replies held only invalid calls. */
+  corrections: number;
+}
 
 /** A turn whose calls are judged, if the plan says how. Their events wait for the verdict; prose streams as it comes. */
 export async function* judgedTurn(
   plan: TurnPlan,
   conversation: readonly Message[],
-  /** A tool that is never withheld, since it only finds others. */
-  finder?: string,
+  context: Context,
 ): AsyncGenerator<TurnEvent, Turn> {
-  const events = streamTurn(plan, conversation);
-  if (!plan.judgement) return yield* events;
-  let next = await events.next();
-  try {
-    for (; !next.done; next = await events.next()) {
-      if (["text", "reasoning", "retract"].includes(next.value.type)) yield next.value;
-    }
-  } finally {
-    if (!next.done) await events.return(undefined as never);
-  }
-  const turn = await judge(next.value, plan, plan.judgement, conversation, finder);
+  if (!plan.judgement) return yield* streamTurn(plan, conversation);
+  const written = yield* withoutCallEvents(streamTurn(plan, conversation));
+  if (written.parsed.calls.length === 0) return written;
+  const turn = await judge(written, plan, plan.judgement, conversation, context);
   for (const call of turn.parsed.calls) {
     const index = call.position;
     yield { type: "call_start", index, name: call.name };
@@ -40,11 +40,11 @@ async function judge(
   plan: TurnPlan,
   settings: JudgementSettings,
   conversation: readonly Message[],
-  finder: string | undefined,
+  { finder, corrections }: Context,
 ): Promise<Turn> {
   const { model, tools, signal } = plan.options;
   const started = performance.now();
-  const request = mustCall(plan.options) ? undefined : openingRequest(conversation);
+  const request = mustCall(plan.options) ? undefined : openingRequest(conversation, corrections);
   const answers = new Map<string, number | undefined>();
   const judged: ParsedCall[] = [];
   let usage: Usage | null = turn.usage;
@@ -53,13 +53,13 @@ async function judge(
     const isOpen = tool.name !== finder && !(settings.further && addsNothing);
     const asks = request !== undefined && isOpen && settings.fit !== null && isInDoubt(settings.fit, signals);
     if (asks && !answers.has(tool.name)) {
-      const answer = await askWhetherItFits(model, tool, request, signal);
+      const answer = await askWhetherItFits(model, tool, request, signal).catch(unanswered);
       answers.set(tool.name, answer.fits);
       usage = addUsage(usage, answer.usage);
     }
-    judged.push(verdictOn(observation, asks ? answers.get(tool.name) : undefined, settings));
+    const fits = asks ? answers.get(tool.name) : undefined;
+    judged.push(tool.name === finder ? observation.call : verdictOn(observation, fits, settings));
   }
-  if (judged.length === 0) return turn;
   const calls = judged.filter((call) => call.accepted);
   const rejected = [...turn.parsed.rejected, ...judged.filter((call) => !call.accepted)];
   const ok = turn.parsed.rejected.length === 0 && !turn.parsed.cut_off && calls.every((call) => call.valid);
@@ -67,12 +67,18 @@ async function judge(
   return { ...turn, usage, latency_s, parsed: { ...turn.parsed, ok, calls, rejected } };
 }
 
+/** The call is already paid for, so it stands if the question fails. */
+function unanswered(error: unknown): { fits: undefined; usage: null } {
+  if (!isHaftError(error) || !/^(endpoint_|context_exceeded)/.test(error.code)) throw error;
+  return { fits: undefined, usage: null };
+}
+
 /**
- * The user's request, if the model has not yet replied to anything. Fit is calibrated on such turns: later on, a tool
- * may serve one step of a plan, or a "yes, do that".
+ * The user's request, while nothing has been done about it. Fit is calibrated on such turns: later on, a tool may
+ * serve one step of a plan, or a "yes, do that".
  */
-function openingRequest(conversation: readonly Message[]): string | undefined {
-  if (conversation.some(({ role }) => role === "assistant" || role === "tool")) return undefined;
+function openingRequest(conversation: readonly Message[], corrections: number): string | undefined {
+  if (conversation.filter(({ role }) => role === "assistant").length > corrections) return undefined;
   const asked = conversation.filter(({ role }) => role === "user").flatMap(({ content }) => content);
   return asked.some((part) => part.type === "image") ? undefined : textOf(asked);
 }

@@ -84,6 +84,11 @@ describe("fit", () => {
     { name: "the model is sure", request: "Need a coat in the French capital?", more: [saysYes(0.99)] },
     { name: "the request leaves no doubt, so the model is not asked", request: "Get the Paris forecast", more: [] },
     { name: "the endpoint gives no probabilities", request: "Why is the sky blue?", more: ["No"] },
+    {
+      name: "the question fails",
+      request: "Why is the sky blue?",
+      more: [new HaftError("endpoint_rate_limited", "slow down", { hint: "" })],
+    },
     { name: "a call is required", request: "Why is the sky blue?", more: [], toolChoice: "required" },
     { name: "it is switched off", request: "Why is the sky blue?", more: [], without: ["fit"] },
     {
@@ -125,6 +130,45 @@ test("further: a call that adds nothing is withheld, and is not corrected", asyn
   expect(execute.mock.calls.map(([args]) => args.city)).toEqual(["Oslo", "Bergen"]);
   expect(steps[0].parsed.rejected.map((each) => each.withheld_by)).toEqual(["further", "further"]);
   expect([final_text, JSON.stringify(model.requests[1].messages).includes("Paris")]).toEqual(["Snow.", false]);
+});
+
+test("further: calls whose values are all translated stand", async () => {
+  const reply = withLogprobs(listed({ city: "Roma" }, { city: "Wien" }));
+  const { options } = setUp("Get the forecast for the capitals of Italy and Austria", [reply], {
+    execute: false,
+    without: ["fit"],
+  });
+  expect((await call(options)).pending).toHaveLength(2);
+});
+
+test("optional: nothing is dropped without probabilities, or from a destructive call", async () => {
+  const text = listed({ city: "Oslo", unit: "kelvin" });
+  const { options } = setUp("Get the Oslo forecast", [text, withLogprobs(text, { kelvin: 0.1 })], { execute: false });
+  const destructive = options.tools.map((tool) => ({ ...tool, annotations: { destructiveHint: true } }));
+  for (const tools of [options.tools, destructive]) {
+    expect((await call({ ...options, tools })).pending[0].arguments).toEqual({ city: "Oslo", unit: "kelvin" });
+  }
+});
+
+test("a corrected call is judged too", async () => {
+  const script = [
+    withLogprobs(listed({})),
+    saysYes(0.99),
+    withLogprobs(listed({ city: "Paris" })),
+    saysYes(0.1),
+    "Blue.",
+  ];
+  const { options, execute } = setUp("Why is the sky blue?", script);
+  expect([(await call(options)).final_text, execute.mock.calls]).toEqual(["Blue.", []]);
+});
+
+test("reasoning that names the tool does not count against its call", async () => {
+  const reply = withLogprobs(`<think>get_forecast perhaps</think>${listed({ city: "Oslo" })}`, {
+    perhaps: 0.1,
+    Oslo: 0.8,
+  });
+  const { options } = setUp("Oslo?", [reply], { execute: false, judgement: undefined });
+  expect((await call(options)).steps[0].parsed.calls[0].confidence).toBe(0.8);
 });
 
 test("each call has its own confidence, and with no profile nothing is judged", async () => {

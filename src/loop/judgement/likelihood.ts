@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../base/index.js";
 import type { TokenLogprob } from "../../models/index.js";
 import { createReplyParser, type ParsedCall, type ParseOptions } from "../../protocols/index.js";
 
@@ -19,12 +20,14 @@ interface Placed {
 export function likelihoods(tokens: readonly TokenLogprob[], options: ParseOptions): Map<number, Likelihood> {
   const parser = createReplyParser(options);
   const placed: Placed[] = [];
-  let ends: { call: ParsedCall; end: number }[] = [];
+  let ends: { call: ParsedCall; named: number; end: number }[] = [];
   let text = "";
+  let named = 0;
   const note = (events: ReturnType<typeof parser.push>): void => {
     for (const event of events) {
       if (event.type === "retract") ends = [];
-      if (event.type === "call") ends.push({ call: event.call, end: text.length });
+      if (event.type === "call_start") named = text.length;
+      if (event.type === "call") ends.push({ call: event.call, named, end: text.length });
     }
   };
   for (const { token, logprob } of tokens) {
@@ -38,13 +41,15 @@ export function likelihoods(tokens: readonly TokenLogprob[], options: ParseOptio
     placed.reduce((sum, { start, end, logprob }) => (end > from && start < to ? sum + logprob : sum), 0);
   const found = new Map<number, Likelihood>();
   let before = 0;
-  for (const { call, end } of ends) {
-    const start = Math.max(before, text.slice(0, end).indexOf(call.name, before));
+  for (const { call, named, end } of ends) {
+    // The last mention before the call began, since reasoning may name the tool too.
+    const start = Math.max(before, text.slice(0, named).lastIndexOf(call.name));
     const keys = Object.keys(call.arguments);
     let at = start + call.name.length;
     const starts = keys.flatMap((key) => {
-      const keyAt = text.slice(0, end).indexOf(key, at);
-      if (keyAt < 0) return [];
+      const offset = text.slice(at, end).search(new RegExp(`${escapeRegExp(key)}["']?\\s*[:=>]`));
+      if (offset < 0) return [];
+      const keyAt = at + offset;
       at = keyAt + key.length;
       return [{ key, from: afterLastWord(text, keyAt) }];
     });

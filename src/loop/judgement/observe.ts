@@ -14,7 +14,7 @@ export interface Observation {
   call: ParsedCall;
   tool: Tool;
   signals: Signals;
-  /** Optional arguments that nothing asks for, with the probability that the model gave each. */
+  /** Optional arguments that nothing asks for, with the probability that the model gave each, or 1 if unknown. */
   unrequested: { name: string; probability: number }[];
   addsNothing: boolean;
 }
@@ -32,10 +32,11 @@ export function observeCalls(
     const likelihood = likelihoods.get(call.position);
     const unrequested = unrequestedArguments(call, tool, said).map((name) => ({
       name,
-      probability: Math.exp(likelihood?.arguments.get(name) ?? Number.NEGATIVE_INFINITY),
+      probability: Math.exp(likelihood?.arguments.get(name) ?? 0),
     }));
+    const earlier = calls.slice(0, at).filter((other) => other.valid || !call.valid);
     const signals = signalsOf(call, tool, said, likelihood);
-    return { call, tool, signals, unrequested, addsNothing: addsNothing(call, calls.slice(0, at), said) };
+    return { call, tool, signals, unrequested, addsNothing: addsNothing(call, earlier, said) };
   });
 }
 

@@ -1,4 +1,4 @@
-import { canonicalJson, getKey, mean } from "../../base/index.js";
+import { getKey, type Json, jsonEqual, mean } from "../../base/index.js";
 import { argumentsView, type Tool, type ToolCall } from "../../tools/index.js";
 import type { Likelihood } from "./likelihood.js";
 import { type Said, scalarsIn, termsIn } from "./said.js";
@@ -33,13 +33,20 @@ export function signalsOf(call: ToolCall, tool: Tool, said: Said, likelihood: Li
   };
 }
 
-/** Whether a call takes nothing from the conversation that an earlier call to the same tool has not. */
+/**
+ * Whether a call only repeats an earlier one, but for values that were made up. An unstated value is not suspect where
+ * the earlier call has one too: both may be translated, as "Apple and Microsoft" into tickers.
+ */
 export function addsNothing(call: ToolCall, earlier: readonly ToolCall[], said: Said): boolean {
-  const telling = ({ arguments: args }: ToolCall): string[] =>
-    Object.entries(args).flatMap(([key, value]) => {
-      const scalars = scalarsIn(value);
-      return scalars.length === 0 || scalars.some((each) => said.share(each) > 0) ? canonicalJson([key, value]) : [];
+  const isTold = (value: Json): boolean => {
+    const scalars = scalarsIn(value);
+    return scalars.length === 0 || scalars.some((each) => said.share(each) > 0);
+  };
+  const repeats = (other: ToolCall): boolean =>
+    Object.entries(call.arguments).every(([key, value]) => {
+      const before = getKey(other.arguments, key);
+      if (before !== undefined && jsonEqual(before, value)) return true;
+      return !isTold(value) && (before === undefined || isTold(before));
     });
-  const own = telling(call);
-  return earlier.some((other) => other.name === call.name && own.every((each) => telling(other).includes(each)));
+  return earlier.some((other) => other.name === call.name && repeats(other));
 }

@@ -36,7 +36,9 @@ function model({ careful = false, knows = true, probabilities = true } = {}) {
         ? undefined
         : tools.find((tool) => system.includes(tool.name)).name;
     const args = { id: `X${number}`, ...(!careful && { note: "urgent" }) };
-    return `<tool_call>${JSON.stringify(name ? [{ name, arguments: args }] : [])}</tool_call>`;
+    const text = `<tool_call>${JSON.stringify(name ? [{ name, arguments: args }] : [])}</tool_call>`;
+    const tokens = text.match(/\w+|\W/g);
+    return { text, logprobs: tokens.map((token) => ({ token, logprob: token === "urgent" ? -3 : 0, top: [] })) };
   };
   return scriptedModel(script, { capabilities: ["logprobs"] });
 }
@@ -50,7 +52,7 @@ test("the steps that mend a model's mistakes are kept", async () => {
   const { fit, optional, further } = await calibrate(model());
   expect({ optional, further }).toEqual({ optional: { keep_from: 0.2 }, further: false });
   const logOdds = (yes) =>
-    fit.bias + fit.weights.stated + fit.weights.likely + fit.weights.fits * Math.log(yes / (1 - yes));
+    fit.bias + fit.weights.stated + fit.weights.likely * Math.exp(-3) + fit.weights.fits * Math.log(yes / (1 - yes));
   expect([logOdds(0.9) > 0, logOdds(0.6) > 0]).toEqual([true, false]);
 });
 

@@ -58,10 +58,12 @@ export async function* decode(decoding: Decoding): AsyncGenerator<Written, boole
       const chosen = chooseToken(candidates, (token) => grammar?.allows(token) ?? true, temperature);
       const token = chosen ?? (await sampleFromAll(decoding, draftStart + at));
       if (token === undefined || engine.model.isEogToken(token)) return true;
+      // Its probability must not depend on whether a draft happened to reach it.
+      const isForced = at > 0 && forcedTokens(decoding)[0] === token;
       grammar?.accept(token);
       unread = [token];
       room--;
-      yield { token, candidates };
+      yield isForced ? { token } : { token, candidates };
       if (token === draft[at] && chosen !== undefined) continue;
       await keepOnly(sequence, draftStart + at);
       break;

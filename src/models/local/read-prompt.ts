@@ -7,6 +7,8 @@ import { sharedLength } from "./sequence-pool.js";
 const PIECE = 128;
 /** llama.cpp's CPU kernels take tokens four at a time, and each token left over costs about half as much as four. */
 export const BLOCK = 4;
+/** The state of a longer prompt may not fit in the store. */
+const MOST_STORED = 4096;
 
 /**
  * Brings a sequence to the last piece of the prompt, which is evaluated with the reply's first step.
@@ -30,7 +32,7 @@ export async function readPrompt(
   const cached = Math.min(sharedLength(sequence.contextTokens, tokens), tokens.length - 1);
   await keepOnly(sequence, cached);
   if (store) {
-    const added = Math.min(engine.prompts.systemLength(request, tokens), tokens.length - 1) - cached;
+    const added = Math.min(engine.prompts.systemLength(request, tokens), tokens.length - 1, MOST_STORED) - cached;
     if (store.isWorthSaving(added)) {
       await readUpTo(cached + added - (added % BLOCK));
       await alone(() => store.save(sequence));
