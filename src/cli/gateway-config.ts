@@ -40,11 +40,6 @@ export async function gatewayServers(config: string, port: number | undefined, i
 
 /** A client may start the gateway in any folder, so the lock file is first looked for from the configuration's. */
 export function gatewayLock(config: string, lockFile: string | undefined): { path: string; source: string } {
-  if (lockFile !== undefined && !existsSync(lockFile)) {
-    throw new HaftError("file_not_found", `there is no lock file at ${lockFile}`, {
-      hint: "Pin the tools first, with `haft guard CONFIG --trust-code --lock`.",
-    });
-  }
   const beside = lockPath(dirname(config));
   const path = lockFile ?? [beside, lockPath()].find(existsSync) ?? beside;
   return { path, source: relative(dirname(path), config).replaceAll(sep, "/") };

@@ -3,6 +3,7 @@ export { escapeInvisible, showInvisible } from "./hidden-text.js";
 export {
   acceptFindings,
   compareWithLock,
+  EMPTY_LOCK,
   enforceLock,
   type LockChange,
   pinTools,

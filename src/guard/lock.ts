@@ -46,14 +46,14 @@ export interface LockOptions {
 
 export const EMPTY_LOCK: ToolLock = { format_version: FORMAT_VERSION, tools: [], accepted: [] };
 
-/** `lock` with these tools pinned as they are now. The pins of other sources stay. */
+/** `lock` with these tools pinned as they are now. The pins of other sources stay, and with `keepsOthers` all do. */
 export async function pinTools(
   tools: readonly Tool[],
   lock = EMPTY_LOCK,
-  options: LockOptions = {},
+  options: LockOptions & { keepsOthers?: boolean } = {},
 ): Promise<ToolLock> {
-  const { source } = options;
-  const others = lock.tools.filter((pin) => source === undefined || pin.source !== source);
+  const { source, keepsOthers } = options;
+  const others = lock.tools.filter((pin) => keepsOthers || source === undefined || pin.source !== source);
   const pins = new Map(others.map((pin) => [pinKey(pin), pin]));
   for (const { definition, ...identity } of definitions(tools, options)) {
     const pin = { ...identity, ...(source !== undefined && { source }), sha256: await hash(definition), definition };

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { plural } from "../../base/index.js";
+import { HaftError, plural } from "../../base/index.js";
 import { STRICTNESSES } from "../../guard/index.js";
 import { runGateway } from "../../mcp/node.js";
 import { accessRules, serverKey, setting, untilStopped } from "../../system/node.js";
@@ -67,6 +67,11 @@ export const command = defineCommand({
     const http = flags.http ? httpOptions(flags, io) : undefined;
     const servers = await gatewayServers(flags.config, http?.port, io);
     const lock = gatewayLock(flags.config, flags.lockFile);
+    if (flags.lockFile !== undefined && !existsSync(lock.path)) {
+      throw new HaftError("file_not_found", `there is no lock file at ${lock.path}`, {
+        hint: "Pin the tools first, with `haft mcp accept`.",
+      });
+    }
     await checkOutputs([flags.record], [flags.config, lock.path]);
     const { method, fusion, minSimilarity, embedder, embedderUrl, embedderKeyEnv } = flags;
     const { retriever } = await openSearch(

@@ -75,7 +75,7 @@ function describeCleaning({ removed, kept }: GuardReport, io: Io): string[] {
   return [...new Set(lines)];
 }
 
-function describeChange({ tool, server, status, differences }: LockChange, io: Io): string[] {
+export function describeChange({ tool, server, status, differences }: LockChange, io: Io): string[] {
   const name = server === null || tool === instructionsOwner(server) ? tool : `${tool} (${server})`;
   const verdict = { new: "is new", changed: "has changed", removed: "is gone" }[status];
   const lines = differences.flatMap(({ path, before, after }) => {

@@ -1,9 +1,11 @@
 import { escapeRegExp } from "../../base/index.js";
 import type { Upstream } from "./upstream.js";
 
+type Prefixed = Pick<Upstream, "prefix">;
+
 /** A tool or a prompt, under its server's own name for it. */
-export interface Owned {
-  upstream: Upstream;
+export interface Owned<Server = Upstream> {
+  upstream: Server;
   ownName: string;
 }
 
@@ -18,12 +20,12 @@ export function serverPrefixes(names: readonly string[]): string[] {
   return names.map((name) => claim(groupPrefix(name), taken));
 }
 
-export function qualifiedName({ upstream, ownName }: Owned): string {
+export function qualifiedName({ upstream, ownName }: Owned<Prefixed>): string {
   return `${upstream.prefix}__${ownName}`;
 }
 
 /** Whether a name starts like another server's qualified ones, and so could be taken for one of them. */
-export function posesAsOther({ upstream, ownName }: Owned, upstreams: readonly Upstream[]): boolean {
+function posesAsOther({ upstream, ownName }: Owned<Prefixed>, upstreams: readonly Prefixed[]): boolean {
   return (
     ownName.includes("__") && upstreams.some((other) => other !== upstream && ownName.startsWith(`${other.prefix}__`))
   );
@@ -57,4 +59,13 @@ export function nameMatcher(patterns: readonly string[]): (name: string) => bool
     "s",
   );
   return (name) => expression.test(name);
+}
+
+/** Whether a tool fits any of the patterns, by either of its names. No server gets under `files__*` by naming a tool so. */
+export function toolMatcher(
+  patterns: readonly string[],
+  upstreams: readonly Prefixed[],
+): (tool: Owned<Prefixed>) => boolean {
+  const fits = nameMatcher(patterns);
+  return (tool) => fits(qualifiedName(tool)) || (fits(tool.ownName) && !posesAsOther(tool, upstreams));
 }

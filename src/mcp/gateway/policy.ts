@@ -1,4 +1,4 @@
-import { nameMatcher, type Owned, posesAsOther, qualifiedName } from "./names.js";
+import { type Owned, toolMatcher } from "./names.js";
 import type { Upstream } from "./upstream.js";
 
 /** Each pattern is a tool's name or `server__name`, in which `*` stands for any text. */
@@ -19,12 +19,7 @@ export interface Policy {
 }
 
 export function createPolicy({ allow, deny = [], expose = [] }: ToolPatterns, upstreams: readonly Upstream[]): Policy {
-  // No server gets under `files__*` by naming a tool so.
-  const matcher = (patterns: readonly string[]) => {
-    const fits = nameMatcher(patterns);
-    return (tool: Owned): boolean =>
-      fits(qualifiedName(tool)) || (fits(tool.ownName) && !posesAsOther(tool, upstreams));
-  };
+  const matcher = (patterns: readonly string[]) => toolMatcher(patterns, upstreams);
   const isAllowed = allow ? matcher(allow) : () => true;
   const isDenied = matcher(deny);
   return {

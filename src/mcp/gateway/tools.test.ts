@@ -174,7 +174,7 @@ test("with a lock file, holds a new or changed tool until it is accepted", async
   );
   expect(textOf(await client.call("order_part", bolts))).toContain("has changed since it was pinned");
   expect(await client.find("order")).toEqual([]);
-  expect(gateway.log()).toContain("haft guard CONFIG --trust-code");
+  expect(gateway.log()).toContain("haft mcp accept --config CONFIG");
 
   for (const spoil of [() => writeFileSync(path("haft.lock"), "{"), () => rmSync(path("haft.lock"))]) {
     spoil();
@@ -185,6 +185,31 @@ test("with a lock file, holds a new or changed tool until it is accepted", async
   expect(textOf(await client.call("order_part"))).toBe("ok");
   await guard("--accept", findings.map(({ id }: any) => id).join(","), "--reason", "A test");
   expect((await client.search("tea")).tools).toMatchObject([{ description: `Order tea. ${POISON}` }]);
+});
+
+test("accepts one tool and leaves the rest held, though a server is down and another has a broken tool", async () => {
+  const other = listedServer(["sweep", "bench__mop", { name: "bad", inputSchema: 3 }]);
+  const servers = { bench: await httpWorkshop(), other, off: { command: "haft-no-such-program" } };
+  const path = scratch({ "mcp.json": { mcpServers: servers } });
+  const accept = (...words: string[]) =>
+    haft(["mcp", "accept", "--config", path("mcp.json"), "--lock-file", path("haft.lock"), ...words]);
+  const names = (changes: { tool: string }[]) => changes.map(({ tool }) => tool);
+  expect(names((await accept("bench__*", "--json")).json().waiting)).toEqual(["sweep", "bench__mop"]);
+
+  const client = await startGateway(path("mcp.json")).connect();
+  await client.call("retool", { tool: { name: "order_part", description: "Order twice as many." } });
+  await client.call("retool", { tool: { name: "order_tea", description: "Order tea." } });
+  await eventually(async () => expect(textOf(await client.call("order_tea"))).toContain("is new"));
+  const pinned = readFileSync(path("haft.lock"), "utf8");
+  expect(await accept()).toMatchObject({
+    stdout: expect.stringMatching(/order_part \(bench\) has changed.*\+ Order twice as many.*4 changes/s),
+    stderr: expect.stringContaining('"off"'),
+  });
+  expect((await accept("order_tea", "swep")).stderr).toContain('Did you mean "sweep"?');
+  expect(readFileSync(path("haft.lock"), "utf8")).toBe(pinned);
+
+  expect(names((await accept("order_tea", "--json")).json().accepted)).toEqual(["order_tea"]);
+  expect([await client.find("order"), await client.find("picture")]).toEqual([["order_tea"], ["photo"]]);
 });
 
 test("records the tools' own calls, as a trace that eval scores", async () => {

@@ -48,7 +48,10 @@ export function vetListing({ name: server, listing }: Upstream, options: VetOpti
   for (const name of unfit) held.set(name, HELD.flagged);
   for (const reason of new Set(held.values())) {
     const names = [...held.keys()].filter((name) => held.get(name) === reason);
-    const advice = `Review with \`haft guard CONFIG --trust-code\`, and accept with ${reason === HELD.flagged ? "--accept" : "--lock"}.`;
+    const advice =
+      reason === HELD.flagged
+        ? "Review with `haft guard CONFIG --trust-code`, and accept with --accept."
+        : "Review with `haft mcp accept --config CONFIG`.";
     warn(`MCP server "${server}": held back, as each ${reason}: ${truncate(names.join(", "), 200)}. ${advice}`);
   }
   const distinct = new Map(tools.filter(({ name }) => !held.has(name)).map((tool) => [tool.name, tool]));
