@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { describeError, isHaftError } from "../base/index.js";
 import { isSwitchedOn } from "../system/node.js";
 import { type Connections, Workspace } from "../workflow/node.js";
-import { type Argument, type Command, EXIT, exitCodeOf, type Flag, type FlagValues } from "./command.js";
+import { type Argument, type Command, EXIT, exitCodeOf, type Flag, type FlagValues, type Outcome } from "./command.js";
 import { fetchOptions } from "./fetch-progress.js";
 import type { Io } from "./io.js";
 import { endpointFetch } from "./model-flags.js";
@@ -38,7 +38,7 @@ export function modelOptions(io: Io): Connections {
 }
 
 /** Prints an error, and gives the exit code of tool-agents: 2 for a fault of the workspace or the flags, else 1. */
-export function reportFailure(error: unknown, flags: WorkspaceFlags & { debug?: boolean }, io: Io): number {
+function reportFailure(error: unknown, flags: WorkspaceFlags & { debug?: boolean }, io: Io): number {
   if (exitCodeOf(error) === EXIT.interrupted) {
     io.note("interrupted");
     return EXIT.interrupted;
@@ -48,14 +48,28 @@ export function reportFailure(error: unknown, flags: WorkspaceFlags & { debug?: 
   return isHaftError(error) && (error.code === "usage" || error.details.setup) ? EXIT.usage : EXIT.checkFailed;
 }
 
+/** With `--json-output` a failure is a JSON document too, so that a script can always read what is printed. */
+export function failureOutcome(
+  error: unknown,
+  flags: WorkspaceFlags & { debug?: boolean; jsonOutput?: boolean },
+  io: Io,
+  runId?: string,
+): Outcome {
+  const exitCode = reportFailure(error, flags, io);
+  if (!flags.jsonOutput) return { exitCode };
+  const known = isHaftError(error) ? error : undefined;
+  const { code, message } =
+    exitCode === EXIT.interrupted
+      ? { code: "interrupted", message: "interrupted" }
+      : { code: known?.code ?? "internal", message: describeError(error) };
+  return { exitCode, json: { error: { code, message, where: known?.details.where ?? null }, run_id: runId ?? null } };
+}
+
 export function withWorkflowExits<Args extends Record<string, Argument>, Flags extends Record<string, Flag>>(
   command: Command<Args, Flags>,
 ): Command<Args, Flags> {
   return {
     ...command,
-    run: (input) =>
-      command
-        .run(input)
-        .catch((error) => ({ exitCode: reportFailure(error, input.flags as WorkspaceFlags, input.io) })),
+    run: (input) => command.run(input).catch((error) => failureOutcome(error, input.flags as WorkspaceFlags, input.io)),
   };
 }

@@ -68,6 +68,11 @@ export class Layout {
     return isInside(path, this.cwd) ? relative(this.cwd, path) || "." : path;
   }
 
+  /** Where a provider's `env_file` may be, the likeliest first. */
+  placesOf(envFile: string | undefined): string[] {
+    return envFile ? [this.project, this.cwd, this.folder].map((folder) => resolve(folder, envFile)) : [];
+  }
+
   members(kind: MemberKind): Member[] {
     const inFolder = (subfolder: string, prefix = ""): Member[] => {
       const folder = join(this.folder, subfolder);

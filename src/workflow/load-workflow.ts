@@ -39,7 +39,6 @@ export async function loadWorkflow(
   warn: (message: string) => void,
 ): Promise<Workflow> {
   const file = await readWorkflow(layout, name);
-  const prompts = await readPrompts(layout);
   const environment = await Environment.load(layout);
   const processes = allProcesses(file.processes);
   const steps = allSteps(file.processes);
@@ -64,6 +63,9 @@ export async function loadWorkflow(
     for (const variable of Object.values(process.sink.headersFromEnv)) environment.secret(variable);
   }
 
+  const keyFiles = [...environment.files, ...file.agents.flatMap(({ envFile }) => layout.placesOf(envFile))];
+  const confinement = new Confinement(layout, options.allowPaths ?? [], keyFiles);
+  const prompts = await readPrompts(layout, confinement);
   const plugins = new Plugins(layout, environment.variables, warn);
   const close = async (): Promise<void> => {
     await Promise.all([plugins.close(), ...[...agents.values()].map((agent) => agent.close())]);
@@ -71,7 +73,6 @@ export async function loadWorkflow(
   try {
     await plugins.loadFor(file);
     if (steps.some((step) => step.outputSchema)) (await import("./steps/structured.js")).checkSchemas(file, warn);
-    const confinement = new Confinement(layout, options.allowPaths ?? [], environment.files);
     const fingerprint = await fingerprintOf(file, prompts, agents, plugins, layout);
     return { file, layout, environment, confinement, prompts, agents, plugins, fingerprint, close };
   } catch (error) {

@@ -4,6 +4,7 @@ import { type Agent, readAgents } from "./document/agents.js";
 import type { WorkflowDocument } from "./document/document.js";
 import { Fields, type StrayKey } from "./document/fields.js";
 import { readDocument } from "./document/read-document.js";
+import type { Confinement } from "./io/confinement.js";
 import { type Layout, setupError } from "./layout.js";
 import { strip } from "./values/python-text.js";
 
@@ -34,9 +35,10 @@ export async function readWorkflow(layout: Layout, wanted: string): Promise<Work
   };
 }
 
-export async function readPrompts(layout: Layout): Promise<Map<string, string>> {
+export async function readPrompts(layout: Layout, confinement: Confinement): Promise<Map<string, string>> {
   const read = async (path: string): Promise<string> => strip(await readText(path)).replace(/\r\n?/g, "\n");
   const members = layout.distinctMembers("prompts");
+  for (const { path } of members) confinement.checkMember(path);
   return new Map(await Promise.all(members.map(async ({ name, path }) => [name, await read(path)] as const)));
 }
 

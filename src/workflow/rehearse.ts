@@ -8,13 +8,14 @@ import type {
   SinkProcess,
   SourceProcess,
 } from "./document/document.js";
+import type { FileSink } from "./document/io-specs.js";
 import { holds, itemsOfMap } from "./engine/formulas.js";
 import { placed } from "./engine/run.js";
 import { nothingToCollect } from "./engine/run-map.js";
 import { checkGate, valueToWrite } from "./engine/run-sink.js";
 import { headersOf, urlOf } from "./io/http-sink.js";
 import { readFiles, splitValue } from "./io/read-files.js";
-import { planFiles, targetOf } from "./io/write-files.js";
+import { checkTarget, planFiles, targetOf } from "./io/write-files.js";
 import { KnownResults, known, SOME_ITEMS, UNKNOWN } from "./known-results.js";
 import { startingResults, type Workflow } from "./load-workflow.js";
 import type { RunSettings } from "./options.js";
@@ -175,7 +176,7 @@ class Walk {
 
   #sink(process: SinkProcess, results: KnownResults): void {
     const { sink } = process;
-    const { confinement, environment } = this.workflow;
+    const { environment } = this.workflow;
     checkGate(process, this.workflow, this.settings);
     const value = known(() => valueToWrite(process, results));
     if (sink.type === "stream") known(() => fillStrictly(sink.prefix, results, "the sink's prefix"));
@@ -183,16 +184,31 @@ class Walk {
       // A worker has its own variables.
       if (!this.settings.mapRunner) headersOf(sink, environment);
       known(() => urlOf(sink, results, this.inputs, this.settings.allowHosts));
-    } else if (sink.type !== "adapter") {
-      // An item's own keys may fill any bare name in the path of a files sink.
-      const names = {
-        find: (path: string) => (sink.type === "files" && !path.includes("/") ? "x" : results.find(path)),
-      };
-      known(() =>
-        value === undefined ? targetOf(sink, names, confinement) : planFiles(sink, value, results, confinement),
-      );
-    }
+    } else if (sink.type !== "adapter") this.#files(sink, value, results);
     this.hasWritten ||= sink.type !== "stream";
+  }
+
+  #files(sink: FileSink, value: Value | undefined, results: KnownResults): void {
+    const { confinement } = this.workflow;
+    const targets = known(() => {
+      if (value !== undefined) return planFiles(sink, value, results, confinement);
+      return sink.type === "file" ? [targetOf(sink, results, confinement)] : undefined;
+    });
+    if (targets) {
+      if (!this.hasWritten) for (const target of targets) checkTarget(target, sink);
+      return;
+    }
+    // A path that leaves the project with a plain word in each gap will leave it with a model's. But one name may be allowed.
+    const gap = (): Value => {
+      if (this.settings.allowPaths?.length) throw UNKNOWN;
+      return "NAME";
+    };
+    const find = (path: string): Value | undefined => {
+      // An item's own keys may fill any bare name in the path of a files sink.
+      if (sink.type === "files" && !path.includes("/")) return gap();
+      return results.lacks(path) ? undefined : (known(() => results.find(path)) ?? gap());
+    };
+    known(() => targetOf(sink, { find }, confinement));
   }
 
   #noteMissing(template: string, results: KnownResults): void {

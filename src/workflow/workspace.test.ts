@@ -27,7 +27,10 @@ test.each([
   { process: map("[1]", { collect: "txet", body: template("a") }), error: 'there is no output "txet"' },
 ])("refused before any model call: $error", async ({ process, error }) => {
   const { run, asked } = await project([ask, process]);
-  expect([await run(), asked()]).toMatchObject([{ code: 1, stdout: "", stderr: expect.stringContaining(error) }, []]);
+  expect([await run(), asked()]).toMatchObject([
+    { code: 1, outputs: undefined, stderr: expect.stringContaining(error) },
+    [],
+  ]);
 });
 
 test.each([

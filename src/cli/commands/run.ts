@@ -22,10 +22,10 @@ import { usageError } from "../parse-arguments.js";
 import { QUEUED_ITEMS, redisFlag, withWorkers } from "../redis-flags.js";
 import { telemetryFlags, telemetryFrom } from "../telemetry-flags.js";
 import {
+  failureOutcome,
   modelOptions,
   openWorkspace,
   permissionFlags,
-  reportFailure,
   withWorkflowExits,
   workspaceFlags,
 } from "../workflow-flags.js";
@@ -109,9 +109,9 @@ export const command = withWorkflowExits(
         offerResuming();
         return { text, exitCode: EXIT.checkFailed };
       } catch (error) {
-        const exitCode = reportFailure(withCapHint(error), flags, io);
+        const outcome = failureOutcome(withCapHint(error), flags, io, printer.runId);
         offerResuming();
-        return { exitCode };
+        return outcome;
       } finally {
         release();
       }
@@ -166,5 +166,8 @@ function askInTurn(io: Io): RunOptions["approve"] {
 
 function withCapHint(error: unknown): unknown {
   if (!isHaftError(error) || error.code !== "cap_reached") return error;
-  return new HaftError(error.code, error.message, { hint: "Nothing is lost, and a resumed run counts from zero." });
+  return new HaftError(error.code, error.message, {
+    hint: "Nothing is lost, and a resumed run counts from zero.",
+    details: error.details,
+  });
 }

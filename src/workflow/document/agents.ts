@@ -7,6 +7,7 @@ export interface Agent {
   name: string;
   type: string;
   model: string | undefined;
+  envFile: string | undefined;
   /** The rest of its declaration is checked only if the agent is used, so that a shared file may hold others. */
   provider(): Provider;
   /** What decides its replies, without the address and the limits. */
@@ -20,7 +21,6 @@ export interface Provider {
   baseUrl: string | undefined;
   keyVariable: string | undefined;
   needsKey: boolean;
-  envFile: string | undefined;
   timeout: number;
   retries: number;
   request: Pick<ModelRequest, "temperature" | "maxTokens" | "thinking">;
@@ -86,6 +86,7 @@ export function readAgents(owner: Fields): { agents: Agent[]; defaultAgent: stri
       name,
       type,
       model,
+      envFile: provider.text("env_file") || undefined,
       identity: [type, model ?? null, provider.any("settings") ?? null],
       provider() {
         fields.choice("agent_type", ["chat_tool_agent"]);
@@ -115,7 +116,6 @@ function readProvider(fields: Fields, type: string, model: string | undefined): 
     baseUrl: bare?.endsWith("/v1") || !API_PATHS[type] ? address : bare + API_PATHS[type],
     keyVariable,
     needsKey: keyVariable !== undefined && !known.keyIsOptional,
-    envFile: fields.text("env_file") || undefined,
     timeout: fields.number("timeout", 0.001) ?? 600,
     retries: fields.count("max_retries", 0) ?? 2,
     request: { ...request, thinking: fields.flag("thinking") },

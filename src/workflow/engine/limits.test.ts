@@ -43,7 +43,7 @@ test.each([
   const { run, cli, asked } = await project([each({ concurrency: 6, on_error: "continue" })], { script });
   expect(await run(...flags)).toMatchObject({
     code: 1,
-    stdout: "",
+    stdout: expect.stringContaining('"cap_reached"'),
     stderr: expect.stringContaining(`the ${cap} cap of 12`),
   });
   expect([asked().length, (await cli(["runs", "list", "--json"])).json()[0].status]).toEqual([3, "stopped"]);

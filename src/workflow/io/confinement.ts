@@ -41,6 +41,12 @@ export class Confinement {
     });
   }
 
+  /** A prompt goes to a model as a source does, so a link must not make one of another file. */
+  checkMember(path: string): void {
+    const real = realPath(path);
+    if (!isInside(real, this.#workspace) || this.holdsKeys(path, real)) this.forReading(path, this.#layout.shown(path));
+  }
+
   forWriting(path: string): string {
     const located = resolve(this.#layout.project, path);
     const real = this.#confine(located, path, "write");

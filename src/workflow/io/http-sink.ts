@@ -81,6 +81,7 @@ export async function send(
   if (status < 300 || status === 302 || status === 303) return status;
   throw new HaftError("endpoint_refused", `${subject} was answered with status ${status}`, {
     hint: status < 400 ? "Give the sink the address that it redirects to." : "Check the sink's url and headers.",
-    details: { status, undone: true },
+    // A proxy that gives up on the server behind it cannot say what that one did.
+    details: { status, undone: status !== 502 && status !== 504 },
   });
 }

@@ -32,13 +32,47 @@ test.each([
     last: map("['a', up]", { body: sink(file("out/{item}"), "draft") }),
     flags: ["--allow-writes"],
   },
+  { name: "a path outside that a model ends", last: sink(file("../{draft}.md"), "draft"), flags: ["--allow-writes"] },
+  { name: "the same with a known value", last: sink(file("../{outputs/draft}"), "n"), flags: ["--allow-writes"] },
   { name: "the workspace's code", last: sink(file(".haft/tools/x.py"), "draft"), flags: ["--allow-writes"] },
   { name: "a git hook", last: sink(file(".git/hooks/pre-commit"), "draft"), flags: ["--allow-writes"] },
 ])("$name is refused before any model call", async ({ last, flags }) => {
   const { run, asked } = await project([ask, last]);
-  const { code, stdout, stderr } = await run("--arg", "n=2", "--arg", "up=../../escaped", ...flags);
-  expect([code, stdout, asked()]).toEqual([1, "", []]);
+  const { code, json, stderr } = await run("--arg", "n=2", "--arg", "up=../../escaped", ...flags);
+  expect([code, json().error.code, asked()]).toEqual([1, "path_refused", []]);
   expect(stderr).toContain(flags.length > 0 ? "--allow-path" : "--allow-writes");
+});
+
+test.each([
+  { spec: file("notes"), error: "it is a folder" },
+  { spec: file("notes/a.md/b/c"), error: "a.md is a file" },
+  { spec: file("new/a", { create_parents: false }), error: "its folder does not exist" },
+])("a file that cannot be made stops the run first: $error", async ({ spec, error }) => {
+  const { run, asked } = await project([ask, sink(spec, "draft")], { files: { "notes/a.md": "a" } });
+  expect([(await run("--allow-writes")).stderr, asked()]).toEqual([expect.stringContaining(error), []]);
+});
+
+test("a path that a model ends is let through where it may be allowed", async () => {
+  const { run, read } = await project([ask, sink(file("out/{draft}"), "draft"), sink(file("../{draft}"), "draft")]);
+  expect((await run("--allow-writes", "--allow-path", "../WRITE")).code).toBe(0);
+  expect([read("out/WRITE"), read("../WRITE")]).toEqual(["WRITE", "WRITE"]);
+});
+
+test.each([
+  { target: ".haft/.env", error: "holds keys", allowed: 1 },
+  { target: "../outside.txt", error: "is outside the project", allowed: 0 },
+])("a prompt that is a link to $target is held to a source's rules", async ({ target, error, allowed }) => {
+  const files = { ".haft/.env": "A=secret", ".haft/prompts/q.md": "q", "../outside.txt": "outside" };
+  const { run, path, asked } = await project([sequential(step("s", "{prompts/p}"))], { files });
+  symlinkSync(path(target), path(".haft/prompts/p.md"));
+  expect([(await run()).stderr, asked()]).toEqual([expect.stringContaining(error), []]);
+  expect((await run("--allow-path", "..")).code).toBe(allowed);
+});
+
+test("the key file of an agent that is not used is no source either", async () => {
+  const other = [{ name: "other", provider: { type: "openai", model: "m", env_file: "keys.txt" } }];
+  const files = { ".haft/providers/other.json": other, "keys.txt": "A=secret" };
+  expect((await (await project([source(file("keys.txt"))], { files })).run()).stderr).toContain("holds keys");
 });
 
 test("a sink that is not reached does no harm, and one that may be is warned of", async () => {
@@ -163,6 +197,14 @@ test("--json-output stays JSON beside a stream sink and NaN", async () => {
   expect(await run("--arg", "n=NaN", "--arg", "big=1e999")).toMatchObject({
     outputs: { text: "NaN" },
     stderr: "NaN\n",
+  });
+});
+
+test("--json-output is JSON when the run cannot start", async () => {
+  const { run } = await project([ask]);
+  expect((await run("--arg", "oops")).json()).toEqual({
+    error: { code: "invalid_input", message: expect.stringContaining("--arg"), where: null },
+    run_id: null,
   });
 });
 

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { mkdir, open, stat } from "node:fs/promises";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { HaftError } from "../../base/index.js";
 import { fileError, writeFileAtomic } from "../../system/node.js";
 import { digest } from "../digest.js";
@@ -60,7 +61,7 @@ export function planFiles(sink: FileSink, value: Value, results: Lookup, confine
 }
 
 export async function replaceFile(file: PlannedFile, sink: FileSink): Promise<void> {
-  checkFolder(file, sink);
+  checkTarget(file, sink);
   await writeFileAtomic(file.real, sink.encoding?.mark ? Buffer.concat([sink.encoding.mark, file.bytes]) : file.bytes);
 }
 
@@ -72,7 +73,7 @@ export interface Addition {
 }
 
 export async function planAddition(file: PlannedFile, sink: FileSink): Promise<{ addition: Addition; bytes: Buffer }> {
-  checkFolder(file, sink);
+  checkTarget(file, sink);
   const offset = await sizeOf(file.real);
   const bytes = offset === 0 && sink.encoding?.mark ? Buffer.concat([sink.encoding.mark, file.bytes]) : file.bytes;
   return { addition: { offset, length: bytes.length, hash: digest(bytes) }, bytes };
@@ -105,7 +106,16 @@ async function sizeOf(path: string): Promise<number> {
   return (await stat(path).catch(() => undefined))?.size ?? 0;
 }
 
-function checkFolder({ real, shown }: Target, sink: FileSink): void {
+/** Throws if a folder is where the file must go, or no folder can hold it. */
+export function checkTarget({ real, shown }: Target, sink: FileSink): void {
+  let nearest = real;
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  if (isFolder(nearest) === (nearest === real)) {
+    const problem = nearest === real ? "it is a folder" : `${basename(nearest)} is a file, and not a folder`;
+    throw new HaftError("file_unwritable", `cannot write ${shown}: ${problem}`, {
+      hint: "Give the sink another path.",
+    });
+  }
   if (sink.createsParents || isFolder(dirname(real))) return;
   throw new HaftError("file_unwritable", `cannot write ${shown}: its folder does not exist`, {
     hint: "Make the folder, or leave out create_parents.",

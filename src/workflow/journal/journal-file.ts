@@ -49,6 +49,8 @@ export async function readJournal(path: string): Promise<StoredJournal | undefin
 /** The work that a run has on record. On its own it keeps nothing beyond the process. */
 export class MemoryJournal implements Journal {
   readonly #byId = new Map<string, WorkRecord>();
+  /** The ids of the writes to each file, in the order in which they began. */
+  readonly #writers = new Map<string, Set<string>>();
 
   find(id: string): WorkRecord | undefined {
     return this.#byId.get(id);
@@ -69,7 +71,22 @@ export class MemoryJournal implements Journal {
     // A reply that lost a part is asked for again. A write or a tool call is never repeated for that.
     if (!("id" in record) || (record.masked && (record.type === "model" || record.type === "step"))) return;
     this.#byId.set(record.id, record);
-    if (record.type === "begin") for (const name of record.files ?? []) this.#byId.set(writtenFileId(name), record);
+    if (record.type !== "begin") return;
+    for (const name of record.files ?? []) {
+      this.#byId.set(writtenFileId(name), record);
+      const writers = this.#writers.get(name) ?? new Set();
+      if (!record.addition && writers.has(record.id)) this.#forgetAfter(record.id, writers);
+      this.#writers.set(name, writers.add(record.id));
+    }
+  }
+
+  /** A file that is replaced again loses what later sinks wrote to it, so they must write again too. */
+  #forgetAfter(id: string, writers: Set<string>): void {
+    const inOrder = [...writers];
+    for (const later of inOrder.slice(inOrder.indexOf(id) + 1)) {
+      writers.delete(later);
+      this.#byId.delete(later);
+    }
   }
 }
 

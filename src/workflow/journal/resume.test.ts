@@ -25,8 +25,9 @@ function cutAfter(path: string, type: string): void {
 
 test("a failure names its item and step, and the command that it prints pays only for the rest", async () => {
   const { run, cli, asked } = await project([each(), append("inputs/n")], { script: failingOnce("b") });
-  const { code, stdout, stderr } = await run("--arg", "n=1.0", "--allow-writes");
-  expect([code, stdout, stderr]).toEqual([1, "", expect.stringMatching(/^error: each\[1\] \/ s: .*500/)]);
+  const { code, json, stderr } = await run("--arg", "n=1.0", "--allow-writes");
+  expect(json()).toMatchObject({ error: { where: "each[1] / s" }, run_id: /--resume (\S+)/.exec(stderr)?.[1] });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: each\[1\] \/ s: .*500/)]);
   const resumed = await cli((/Resume it with: haft (.*)/.exec(stderr)?.[1] ?? "").split(" "));
   expect([resumed.json().outputs, asked()]).toEqual([{ each_results: ["A", "B", "C"] }, ["a", "b", "b", "c"]]);
   expect(resumed.stdout).toContain('"n": 1.0');
@@ -42,6 +43,20 @@ test("with on_error continue, the failures are listed and only they are tried ag
     { code: 0, outputs: { each_results: ["A", "B", "C"] } },
     [..."abcac"],
   ]);
+});
+
+test("a file that is replaced again on resuming gets back what later sinks added to it", async () => {
+  const processes = [
+    each({ on_error: "continue" }),
+    sink({ type: "file", path: "log.txt" }, "each_results"),
+    append("end"),
+  ];
+  const { run, read } = await project(processes, { script: failingOnce("b") });
+  await run("--allow-writes", "--arg", "end=END");
+  for (const _ of [1, 2]) {
+    await run("--allow-writes", "--resume");
+    expect(read("log.txt").replace(/\s/g, "")).toBe('["A","B","C"]END');
+  }
 });
 
 test("--resume picks the run with these inputs, and shows a finished one again for nothing", async () => {
@@ -124,11 +139,14 @@ test.each([
   ]);
 });
 
-test("a POST that was turned down is simply sent again", async () => {
-  const statuses = [503, 200];
+test.each([
+  { name: "was turned down is simply sent again", status: 503, resumed: 0 },
+  { name: "a proxy gave up on is in doubt", status: 504, resumed: 1 },
+])("a POST that $name", async ({ status, resumed }) => {
+  const statuses = [status, 200];
   const hook = await httpServer(() => ({ status: statuses.shift() }));
   const { run } = await project([sink({ type: "http", url: hook.origin })]);
-  expect([(await run("--allow-writes")).code, (await run("--allow-writes", "--resume")).code]).toEqual([1, 0]);
+  expect([(await run("--allow-writes")).code, (await run("--allow-writes", "--resume")).code]).toEqual([1, resumed]);
 });
 
 test("a journal cut at any record, or inside one, resumes to the same result with only the lost calls", async () => {
@@ -167,6 +185,16 @@ test("keys never reach the journal, and a resumed run still has them", async () 
     outputs: { s: key, t: stray, u: "done" },
   });
   expect(readFileSync(journals()[0] ?? "", "utf8")).not.toMatch(/my-own-key|a1a1a1/);
+});
+
+test("a key that JSON escapes stays out of the journal, and text that looks like its mark stays text", async () => {
+  const [key, lookalike] = ['pa"ss\\wörd-123', "[value of $MOCK_KEY] [value of $$"];
+  const { cli, journals, server } = await project([sequential(step("s", "a"))], { script: [lookalike] });
+  const run = (...flags: string[]) =>
+    cli(["run", "w", "--json-output", ...flags], { env: { DB_PASSWORD: key, MOCK_KEY: "my-own-key" } });
+  await run("--arg", `x=${key}`);
+  expect((await run("--resume")).json()).toMatchObject({ inputs: { x: key }, outputs: { s: lookalike } });
+  expect([readFileSync(journals()[0] ?? "", "utf8").includes("rd-123"), server.chats.length]).toEqual([false, 1]);
 });
 
 test("a run that is under way cannot be resumed or deleted, and another beside it keeps its own journal", async () => {

@@ -46,7 +46,7 @@ export async function openAgent(
   }
   const remote = {
     ...{ model, baseUrl, contextWindow, timeoutMs },
-    apiKey: options.isAsked ? await findKey(name, provider, layout, environment) : "",
+    apiKey: options.isAsked ? await findKey(agent, provider, layout, environment) : "",
     apiKeyName: provider.keyVariable,
     retries: provider.retries,
     extraBody: provider.extraBody,
@@ -56,17 +56,19 @@ export async function openAgent(
   return { ...opened, model: client, close };
 }
 
-async function findKey(agent: string, provider: Provider, layout: Layout, environment: Environment): Promise<string> {
-  const { keyVariable = "", envFile, needsKey } = provider;
-  if (envFile) {
-    const paths = [layout.project, layout.cwd, layout.folder].map((folder) => resolve(folder, envFile));
-    const path = paths.find((each) => existsSync(each)) ?? resolve(layout.project, envFile);
-    if (environment.secret(keyVariable) === undefined) await environment.read(path);
-    else environment.files.push(path);
-  }
+async function findKey(
+  { name, envFile }: Agent,
+  provider: Provider,
+  layout: Layout,
+  environment: Environment,
+): Promise<string> {
+  const { keyVariable = "", needsKey } = provider;
+  const places = layout.placesOf(envFile);
+  const path = places.find((each) => existsSync(each)) ?? places[0];
+  if (path && environment.secret(keyVariable) === undefined) await environment.read(path);
   const key = environment.secret(keyVariable);
   if (key !== undefined || !needsKey) return key ?? "";
-  throw new HaftError("endpoint_unauthorized", `the agent "${agent}" needs a key, and ${keyVariable} is not set`, {
+  throw new HaftError("endpoint_unauthorized", `the agent "${name}" needs a key, and ${keyVariable} is not set`, {
     hint: `Set it, or put it in ${layout.shown(resolve(layout.folder, ".env"))}.`,
   });
 }
