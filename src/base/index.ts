@@ -20,6 +20,8 @@ export { enforceLimit, type LimitName, limit, limitError, setLimits } from "./li
 export { mean, round, wilsonInterval } from "./numbers.js";
 export { type JsonRecord, parseJson, parseJsonLines, parseJsonRecords, tryParseJson } from "./parse-json.js";
 export { Random } from "./random.js";
-export { type RetryOptions, retry, sleep } from "./retry.js";
+export { type RetryOptions, retry } from "./retry.js";
+export { Semaphore } from "./semaphore.js";
 export { nearest, unknownIdError } from "./suggest.js";
 export { escapeRegExp, estimateTokens, formatCount, plural, printable, truncate } from "./text.js";
+export { abortable, atMost, type Deferred, deadline, deferred, sleep } from "./waiting.js";

@@ -1,3 +1,5 @@
+import { sleep } from "./waiting.js";
+
 export interface RetryOptions {
   /** Tries after the first. */
   retries: number;
@@ -24,19 +26,4 @@ export async function retry<T>(attempt: (index: number) => Promise<T>, options: 
       await sleep(delayMs, options.signal);
     }
   }
-}
-
-export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
-    const onAbort = (): void => {
-      clearTimeout(timer);
-      reject(signal?.reason);
-    };
-    const timer = setTimeout(() => {
-      signal?.removeEventListener("abort", onAbort);
-      resolve();
-    }, ms);
-    signal?.addEventListener("abort", onAbort, { once: true });
-  });
 }

@@ -1,4 +1,4 @@
-import { abortable } from "./abortable.js";
+import { abortable } from "../base/index.js";
 
 /** Does one item: here, or by sending it to a worker. */
 export type Work<Item, Result> = (item: Item, context: { index: number; signal: AbortSignal }) => Promise<Result>;

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { Semaphore } from "../base/index.js";
 import { systemErrorCode } from "../system/node.js";
 import { ApiError, tooMany } from "./api-error.js";
 
@@ -23,39 +24,27 @@ export class ThreadPool<Task, Result> {
   readonly #options: ThreadPoolOptions;
   readonly #threads = new Set<Worker>();
   readonly #idle: { thread: Worker; timer: NodeJS.Timeout }[] = [];
-  readonly #waiting: (() => void)[] = [];
-  #busy = 0;
+  readonly #turns: Semaphore;
 
   constructor(options: ThreadPoolOptions) {
     this.#options = options;
+    this.#turns = new Semaphore(options.size);
   }
 
   get load(): { busy: number; waiting: number } {
-    return { busy: this.#busy, waiting: this.#waiting.length };
+    return { busy: this.#turns.busy, waiting: this.#turns.waiting };
   }
 
   /** A task whose `signal` aborts while it waits is never started. */
   async run(task: Task, signal?: AbortSignal): Promise<Result> {
-    await this.#turn();
-    try {
-      signal?.throwIfAborted();
-      return await this.#runOn(this.#take(), task);
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#busy--;
-    }
+    const { isFull, waiting } = this.#turns;
+    if (isFull && waiting >= this.#options.mostWaiting) throw tooMany("too_many_requests", "The server is busy.");
+    return this.#turns.use(() => this.#runOn(this.#take(), task), signal);
   }
 
   async close(): Promise<void> {
     for (const { timer } of this.#idle.splice(0)) clearTimeout(timer);
     await Promise.all([...this.#threads].map((thread) => thread.terminate()));
-  }
-
-  async #turn(): Promise<void> {
-    if (this.#busy < this.#options.size) return void this.#busy++;
-    if (this.#waiting.length >= this.#options.mostWaiting) throw tooMany("too_many_requests", "The server is busy.");
-    await new Promise<void>((resolve) => this.#waiting.push(resolve));
   }
 
   async #runOn(thread: Worker, task: Task): Promise<Result> {

@@ -1,11 +1,10 @@
-import { HaftError } from "../base/index.js";
+import { HaftError, Semaphore } from "../base/index.js";
 import { allProcesses } from "./document/document.js";
 import { withDeadline } from "./engine/deadline.js";
 import type { ItemOutcome, MapHost, MapJob, MapTask } from "./engine/map-seam.js";
 import type { Frame } from "./engine/run.js";
 import { runItem } from "./engine/run-map.js";
 import { runProcesses } from "./engine/run-processes.js";
-import { Slots } from "./engine/slots.js";
 import type { Layout } from "./layout.js";
 import { changedParts, loadWorkflow } from "./load-workflow.js";
 import type { Connections } from "./options.js";
@@ -43,7 +42,7 @@ export async function openMapWorker(
   }
   const results = Results.fromText(job.results);
   const shared = { workflow, inputs: new Map(), mapRunner: undefined };
-  const slots = { stepSlots: new Slots(options.concurrency), appendSlot: new Slots(1) };
+  const slots = { stepSlots: new Semaphore(options.concurrency), appendSlot: new Semaphore(1) };
   return {
     keys: workflow.environment.keys(),
     run: ({ index, item }, { onEvent: emit, signal: outer, isFresh = false, approve, ...host }) =>

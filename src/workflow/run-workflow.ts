@@ -1,10 +1,9 @@
-import { describeError, HaftError, isHaftError } from "../base/index.js";
+import { describeError, HaftError, isHaftError, Semaphore } from "../base/index.js";
 import { createLimiter, type Spend } from "../jobs/index.js";
 import { withDeadline } from "./engine/deadline.js";
 import type { MapRunner } from "./engine/map-seam.js";
 import { type Frame, withoutRepeats } from "./engine/run.js";
 import { runProcesses } from "./engine/run-processes.js";
-import { Slots } from "./engine/slots.js";
 import { settleAdditions } from "./engine/writes.js";
 import { findResumable, type OpenJournal, resumeJournal, startJournal } from "./journal/open-journal.js";
 import type { Layout } from "./layout.js";
@@ -74,7 +73,7 @@ async function execute(
   try {
     await settleAdditions(journal, workflow.confinement);
     await withDeadline("run", options.timeoutMs ?? (timeout && timeout * 1000), options.signal, (signal) => {
-      const slots = { stepSlots: new Slots(options.concurrency), appendSlot: new Slots(1) };
+      const slots = { stepSlots: new Semaphore(options.concurrency), appendSlot: new Semaphore(1) };
       const run = {
         workflow,
         options,

@@ -1,6 +1,5 @@
-import { HaftError } from "../../base/index.js";
+import { abortable, deferred, HaftError } from "../../base/index.js";
 import type { Usage } from "../../models/index.js";
-import { abortable, deferred } from "../abortable.js";
 import { Budget, type Caps, type Claim, type Spend } from "./budget.js";
 import { Pace } from "./pace.js";
 

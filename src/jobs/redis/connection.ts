@@ -1,5 +1,5 @@
 import type { Redis } from "ioredis";
-import { errorMessage, HaftError, sleep } from "../../base/index.js";
+import { atMost, errorMessage, HaftError } from "../../base/index.js";
 import { type RuntimeOptions, setting } from "../../system/node.js";
 import { type Libraries, loadLibraries } from "./libraries.js";
 
@@ -86,9 +86,7 @@ export async function connect(options: RedisOptions): Promise<Connection> {
 
 /** Waits for a step of closing down, but not for a Redis that does not answer. */
 export async function briefly(step: Promise<unknown>): Promise<void> {
-  const done = new AbortController();
-  await Promise.race([step, sleep(CLOSING_MS, done.signal)]).catch(() => {});
-  done.abort();
+  await atMost(CLOSING_MS, step).catch(() => {});
 }
 
 export function unavailableError(address: string, cause: unknown): HaftError {

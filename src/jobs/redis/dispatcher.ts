@@ -1,5 +1,4 @@
-import { HaftError } from "../../base/index.js";
-import { type Deferred, deferred } from "../abortable.js";
+import { type Deferred, deferred, HaftError } from "../../base/index.js";
 import { createLimiter, type Limiter } from "../limiter/limiter.js";
 import { briefly, type Connection, connect, type RedisOptions, unavailableError } from "./connection.js";
 import { Lease, type Topics } from "./lease.js";

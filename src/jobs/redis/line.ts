@@ -1,4 +1,4 @@
-import { type Deferred, deferred } from "../abortable.js";
+import { type Deferred, deferred } from "../../base/index.js";
 import type { Mailbox } from "./mailbox.js";
 import { CLAIM, errorOf, type Message, Pulse, type Question } from "./protocol.js";
 

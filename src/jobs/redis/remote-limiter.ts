@@ -1,4 +1,4 @@
-import { abortable } from "../abortable.js";
+import { abortable } from "../../base/index.js";
 import type { Claim } from "../limiter/budget.js";
 import type { Limiter, Outcome, Permit } from "../limiter/limiter.js";
 

@@ -1,6 +1,5 @@
-import { errorMessage, sleep } from "../../base/index.js";
+import { abortable, atMost, deferred, errorMessage } from "../../base/index.js";
 import type { Log } from "../../system/node.js";
-import { abortable, deferred } from "../abortable.js";
 import type { Limiter } from "../limiter/limiter.js";
 import { briefly, connect, PREFIX, type RedisOptions } from "./connection.js";
 import { Line } from "./line.js";
@@ -100,9 +99,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
       log("info", "draining", { items: lines.size });
       connection.subscriber.unsubscribe(...channels).catch(() => {});
       const closing = Promise.allSettled(queues.map((queue) => queue.close()));
-      const drained = new AbortController();
-      await Promise.race([Promise.allSettled(underWay), sleep(graceMs, drained.signal)]);
-      drained.abort();
+      await atMost(graceMs, Promise.allSettled(underWay));
       const unfinished = [...lines.values()];
       await briefly(Promise.all([...unfinished.map((line) => line.handBack()), closing]));
       clearInterval(timer);

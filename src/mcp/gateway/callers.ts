@@ -7,9 +7,9 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { isObject, type Json, type JsonObject } from "../../base/index.js";
+import { abortable, isObject, type Json, type JsonObject } from "../../base/index.js";
+import { Bell } from "./bell.js";
 import type { Caller } from "./forward.js";
-import { Bell, unlessAborted } from "./waiting.js";
 
 /** How long a person has to answer a question. */
 const ANSWER_MS = 600_000;
@@ -59,7 +59,7 @@ export class Rounds {
     const exchange = state === undefined ? begin(context, user, work) : this.#resume(String(state), context);
     try {
       while (!exchange.outcome && exchange.questions.length === 0) {
-        await unlessAborted(context.mcpReq.signal, exchange.news.next());
+        await abortable(exchange.news.next(), context.mcpReq.signal);
       }
     } catch (error) {
       exchange.stop.abort(error);
@@ -108,7 +108,7 @@ function begin(context: ServerContext, user: unknown, work: Work): Exchange {
       checkCanAnswer((envelope as JsonObject | undefined)?.[CLIENT_CAPABILITIES_META_KEY], params);
       const answered = new Promise<JsonObject>((answer) => exchange.questions.push({ params, answer }));
       exchange.news.ring();
-      return unlessAborted(exchange.stop.signal, answered);
+      return abortable(answered, exchange.stop.signal);
     },
   });
   const finish = (): void => {

@@ -1,8 +1,7 @@
 import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/server";
-import { HaftError, isHaftError, isObject, type JsonObject } from "../../base/index.js";
+import { abortable, HaftError, isHaftError, isObject, type JsonObject } from "../../base/index.js";
 import type { Elicit, McpCallOptions, McpConnection } from "../../sources/node.js";
 import type { Upstream } from "./upstream.js";
-import { unlessAborted } from "./waiting.js";
 
 const UNSURE = "The request may still have had its effect.";
 
@@ -50,7 +49,7 @@ export async function forward(upstream: Upstream, caller: Caller, timeoutMs: num
   try {
     for (let isRetry = false; ; isRetry = true) {
       await upstream.catchUp();
-      const connection = upstream.connection ?? (await unlessAborted(stop.signal, upstream.connect()));
+      const connection = upstream.connection ?? (await abortable(upstream.connect(), stop.signal));
       try {
         const result = await send(connection, options);
         // A call that unlocks tools is followed by a search for them.

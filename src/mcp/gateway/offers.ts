@@ -1,8 +1,7 @@
 import { isSpecType } from "@modelcontextprotocol/server";
-import { describeError, type JsonObject, jsonEqual } from "../../base/index.js";
+import { atMost, describeError, type JsonObject, jsonEqual } from "../../base/index.js";
 import type { McpList } from "../../sources/node.js";
 import type { Upstream } from "./upstream.js";
-import { atMost } from "./waiting.js";
 
 /** After this, a server's earlier list stands in for the one that it is slow to give. */
 const PATIENCE_MS = 2000;

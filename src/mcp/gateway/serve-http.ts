@@ -8,13 +8,13 @@ import {
   readRequestBody,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { isObject, type Json, limit, limitError, tryParseJson } from "../../base/index.js";
+import { atMost, isObject, type Json, limit, limitError, tryParseJson } from "../../base/index.js";
 import { tagBigIntegers, untagBigIntegers } from "../../sources/node.js";
 import { type AccessRules, listen } from "../../system/node.js";
+import { Bell } from "./bell.js";
 import type { Gateway } from "./gateway.js";
 import { serverFactory } from "./server.js";
 import { subscribeForListen } from "./subscriber.js";
-import { atMost, Bell } from "./waiting.js";
 
 /** Few clients end their sessions, so past this many the one that has been idle longest is ended. */
 const MOST_SESSIONS = 1000;

@@ -5,14 +5,14 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { isObject, type Json, type JsonObject, stringifyJson, tryParseJson } from "../../base/index.js";
+import { atMost, isObject, type Json, type JsonObject, stringifyJson, tryParseJson } from "../../base/index.js";
 import type { ByteSource } from "../../system/node.js";
 import { linesOf } from "../record/lines.js";
+import { Bell } from "./bell.js";
 import type { Fleet } from "./fleet.js";
 import type { Gateway } from "./gateway.js";
 import { serverFactory } from "./server.js";
 import { subscribeForListen } from "./subscriber.js";
-import { atMost, Bell } from "./waiting.js";
 
 /** How long the requests in flight have once the input has ended, as it does at once when they are piped in. */
 const LAST_ANSWERS_MS = 3000;

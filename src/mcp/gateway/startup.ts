@@ -1,5 +1,6 @@
+import { atMost } from "../../base/index.js";
+import { Bell } from "./bell.js";
 import type { Upstream } from "./upstream.js";
-import { atMost, Bell } from "./waiting.js";
 
 /** When no server has come up for this long, the rest count as slow. Many that start at once slow each other down. */
 const QUIET_MS = 1500;

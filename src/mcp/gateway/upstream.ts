@@ -1,6 +1,5 @@
-import { describeError, HaftError, isHaftError, type JsonObject, jsonEqual, sleep } from "../../base/index.js";
+import { atMost, describeError, HaftError, isHaftError, type JsonObject, jsonEqual, sleep } from "../../base/index.js";
 import { connectMcp, type McpConnection, type McpServer } from "../../sources/node.js";
-import { atMost } from "./waiting.js";
 
 /** Long enough for `npx` or Docker to fetch a server. */
 const START_MS = 120_000;

@@ -1,3 +1,4 @@
+import { atMost } from "../../base/index.js";
 import type { ReplyWriter } from "../apis/api.js";
 import type { AnswerEvent } from "../turn/ask.js";
 import type { Failure } from "./failure.js";
@@ -6,8 +7,6 @@ export interface StreamOptions {
   heartbeatMs: number;
   failureOf(error: unknown): Failure;
 }
-
-type Next = IteratorResult<AnswerEvent, void>;
 
 const encoder = new TextEncoder();
 
@@ -21,7 +20,7 @@ export async function openEventStream(
   { heartbeatMs, failureOf }: StreamOptions,
 ): Promise<AsyncGenerator<Uint8Array, void>> {
   let pending = events.next();
-  const first = await unlessSilent(pending, heartbeatMs).catch((error: unknown) => {
+  const first = await atMost(heartbeatMs, pending).catch((error: unknown) => {
     if (!writer.failsInStream?.(failureOf(error))) throw error;
     return undefined;
   });
@@ -32,7 +31,7 @@ export async function openEventStream(
       if (first?.value?.type === "done") return yield encoder.encode(opening + writer.finish(first.value.reply));
       yield encoder.encode(opening);
       for (;;) {
-        const next = await unlessSilent(pending, heartbeatMs);
+        const next = await atMost(heartbeatMs, pending);
         if (next?.done) return;
         const event = next?.value;
         if (event?.type === "done") return yield encoder.encode(writer.finish(event.reply));
@@ -46,12 +45,4 @@ export async function openEventStream(
     }
   }
   return frames();
-}
-
-/** The next event, or undefined when `ms` pass without one. */
-function unlessSilent(pending: Promise<Next>, ms: number): Promise<Next | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), ms);
-    pending.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

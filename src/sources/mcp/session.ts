@@ -10,7 +10,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { enforceLimit, HaftError, isObject, type JsonObject } from "../../base/index.js";
+import { atMost, enforceLimit, HaftError, isObject, type JsonObject } from "../../base/index.js";
 import { tagBigIntegers } from "./big-integers.js";
 import { followLists, keepListening } from "./changes.js";
 import type { McpServer } from "./config.js";
@@ -131,8 +131,7 @@ export class Session implements McpConnection {
   async close(): Promise<void> {
     if (this.#transport instanceof StreamableHTTPClientTransport) {
       // Ending the session is a courtesy, so a server that has gone or hangs is not waited for.
-      const patience = new Promise((resolve) => setTimeout(resolve, 1000).unref());
-      await Promise.race([this.#transport.terminateSession().catch(() => {}), patience]);
+      await atMost(1000, this.#transport.terminateSession()).catch(() => {});
     }
     await this.#client.close();
   }

@@ -1,7 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { HaftError } from "../../base/index.js";
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { deadline, HaftError } from "../../base/index.js";
 
 /** Runs `work` with a signal that follows `outer`, and aborts when the time is up or when `work` calls `stop`. */
 export async function withDeadline<Result>(
@@ -10,24 +8,17 @@ export async function withDeadline<Result>(
   outer: AbortSignal | undefined,
   work: (signal: AbortSignal, stop: (reason: unknown) => void) => Promise<Result>,
 ): Promise<Result> {
-  outer?.throwIfAborted();
-  const controller = new AbortController();
+  const late = (): HaftError =>
+    new HaftError("deadline_exceeded", `the ${subject} did not end within ${(timeoutMs ?? 0) / 1000} s`, {
+      hint: `Allow it more time with its "timeout", or with --${subject === "step" ? "step-" : ""}timeout.`,
+      details: { deadline: subject },
+    });
+  const { signal, abort, clear } = deadline(timeoutMs, outer, late);
   // Everything under way listens to it.
-  setMaxListeners(0, controller.signal);
-  const follow = (): void => controller.abort(outer?.reason);
-  const expire = (): void =>
-    controller.abort(
-      new HaftError("deadline_exceeded", `the ${subject} did not end within ${(timeoutMs ?? 0) / 1000} s`, {
-        hint: `Allow it more time with its "timeout", or with --${subject === "step" ? "step-" : ""}timeout.`,
-        details: { deadline: subject },
-      }),
-    );
-  const timer = timeoutMs === undefined ? undefined : setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
-  outer?.addEventListener("abort", follow);
+  setMaxListeners(0, signal);
   try {
-    return await work(controller.signal, (reason) => controller.abort(reason));
+    return await work(signal, abort);
   } finally {
-    clearTimeout(timer);
-    outer?.removeEventListener("abort", follow);
+    clear();
   }
 }

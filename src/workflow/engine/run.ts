@@ -1,4 +1,4 @@
-import { errorMessage, HaftError, isHaftError } from "../../base/index.js";
+import { errorMessage, HaftError, isHaftError, type Semaphore } from "../../base/index.js";
 import type { Limiter } from "../../jobs/index.js";
 import type { Process } from "../document/document.js";
 import type { Journal } from "../journal/records.js";
@@ -8,7 +8,6 @@ import { missingValueWarning } from "../placeholders.js";
 import type { Results } from "../results.js";
 import type { Dict } from "../values/value.js";
 import type { MapRunner } from "./map-seam.js";
-import type { Slots } from "./slots.js";
 
 /** What all the processes of a run share. */
 export interface Run {
@@ -22,9 +21,9 @@ export interface Run {
   signal: AbortSignal;
   emit(event: RunEvent): void;
   /** Keeps maps inside maps within the run's `concurrency`. */
-  stepSlots: Slots;
+  stepSlots: Semaphore;
   /** One addition to a file at a time, so that each knows where it starts. */
-  appendSlot: Slots;
+  appendSlot: Semaphore;
   mapRunner: MapRunner | undefined;
   /** On a worker, waits for the earlier items of the outermost map. */
   awaitTurn?(): Promise<void>;
