@@ -35,10 +35,10 @@ async function measure(maxTokens: number, together: boolean): Promise<{ seconds:
 }
 
 await model.contextWindow();
-const cold = await measure(1, true);
-const warm = await measure(1, true);
-const inTurn = await measure(1 + REPLY_TOKENS, false);
-const batched = await measure(1 + REPLY_TOKENS, true);
+const cold = await measure(2, true);
+const warm = await measure(2, true);
+const inTurn = await measure(2 + REPLY_TOKENS, false);
+const batched = await measure(2 + REPLY_TOKENS, true);
 await model.close();
 
 const perReplyToken = ({ seconds }: { seconds: number }): number => (seconds - warm.seconds) / REPLY_TOKENS;

@@ -17,7 +17,9 @@ async function time(title: string, cases: readonly Case[]): Promise<(string | nu
     theirs.push(await askToolform(models.toolform, each));
     console.error(`${each.id}: ${ours.at(-1)?.seconds.toFixed(1)} s and ${theirs.at(-1)?.seconds.toFixed(1)} s`);
   }
-  const [haft = 0, toolform = 0] = [ours, theirs].map((answers) => mean(answers.slice(1).map(({ seconds }) => seconds)));
+  const [haft = 0, toolform = 0] = [ours, theirs].map((answers) =>
+    mean(answers.slice(1).map(({ seconds }) => seconds)),
+  );
   return [title, cases.length - 1, haft, toolform, haft / toolform];
 }
 

@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { open } from "node:fs/promises";
+import { open, readdir, symlink, truncate } from "node:fs/promises";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { complete, type ModelRequest, textOf, toMessage } from "../src/models/index.js";
 import { localModel, localModelStatus } from "../src/models/node.js";
+import { cacheFolder } from "../src/system/node.js";
 import { haft } from "./support/cli.js";
 import { repoPath, scratch } from "./support/files.js";
 import { startHub } from "./support/hub.js";
@@ -22,7 +24,7 @@ async function ask(question: string, request: Partial<ModelRequest> = {}, asked 
 }
 
 const FRANCE = "What is the capital of France?";
-const ENDLESS = 'root ::= "la " root';
+const ENDLESS = 'root ::= [ldf] [aoi] " " root';
 let weights: string;
 
 beforeAll(async () => {
@@ -96,7 +98,7 @@ test("two long prompts that take turns are each evaluated once", async () => {
   const cached = [];
   for (const question of ["One?", "Two?"]) {
     for (const system of systems) {
-      cached.push((await ask("", { messages: asking(question, system), maxTokens: 1 })).usage.cached_tokens > 360);
+      cached.push((await ask("", { messages: asking(question, system), maxTokens: 2 })).usage.cached_tokens > 360);
     }
   }
   expect(cached).toEqual([false, false, true, true]);
@@ -197,4 +199,48 @@ test("requests that start while others are being answered get the replies that t
   for (const index of indexes) alone.push(await count(index));
   expect(await Promise.all(indexes.map(count))).toEqual(alone);
   await shared.close();
+});
+
+test("forced text and drafts leave a reply as it would have been, and forced tokens are certain", async () => {
+  const free = await ask(FRANCE, { prefill: "The capital of France is", maxTokens: 1 });
+  const grammar = 'root ::= "The capital of France is " [A-Za-z]+ "."';
+  // The second reply is drafted from the first.
+  for (const _ of [1, 2]) {
+    const { text, finish_reason, logprobs } = await ask(FRANCE, { grammar, logprobs: 1 });
+    expect([text, finish_reason]).toEqual([`${free.text}.`, "stop"]);
+    expect(logprobs?.slice(0, 5).map(({ logprob }) => logprob)).toEqual([0, 0, 0, 0, 0]);
+  }
+});
+
+test("a request for one token does not displace a long prompt", async () => {
+  const single = localModel({ model: NAME, contextWindow: 1024 });
+  const messages = asking(FRANCE, "Be brief. ".repeat(30));
+  await ask("", { messages }, single);
+  await ask("Is snow white?", { maxTokens: 1 }, single);
+  expect((await ask("", { messages }, single)).usage?.cached_tokens).toBeGreaterThan(100);
+  await single.close();
+});
+
+test("a stored prompt serves the next process, holds no request, and may be damaged", async () => {
+  const cache = scratch()();
+  const runtimes = join(cacheFolder(), "runtimes");
+  await symlink(runtimes, join(cache, "runtimes"), "junction");
+  const messages = asking(FRANCE, "Answer in one short sentence. ".repeat(20));
+  const once = async () => {
+    const fresh = localModel({
+      model: weights,
+      contextWindow: 1024,
+      storePrompts: true,
+      env: { HAFT_CACHE_DIR: cache },
+    });
+    return ask("", { messages, maxTokens: 6 }, fresh).finally(() => fresh.close());
+  };
+  const first = await once();
+  const second = await once();
+  expect([first.usage?.cached_tokens, second.text]).toEqual([0, first.text]);
+  expect(second.usage?.cached_tokens).toBeGreaterThan(100);
+  expect(second.usage?.cached_tokens).toBeLessThan((second.usage?.prompt_tokens ?? 0) - 10);
+  const state = (await readdir(join(cache, "prompts"))).find((name) => name.endsWith(".state"));
+  await truncate(join(cache, "prompts", state ?? ""), 1000);
+  expect(await once()).toMatchObject({ text: first.text, usage: { cached_tokens: 0 } });
 });
