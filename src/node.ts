@@ -1,11 +1,21 @@
-export { findProfile, saveProfile } from "./advisor/node.js";
+export { findProfile, type ProfileLocation, saveProfile } from "./advisor/node.js";
 export { loadTokenizer } from "./formats/node.js";
 export { findLock, loadLock } from "./guard/node.js";
-export { type LintIssue, lintMcpTools, listMcpServer, type Scorecard, testMcpServer } from "./mcp/node.js";
 export {
+  type LintIssue,
+  type Listing as McpListing,
+  lintMcpTools,
+  listMcpServer,
+  type Scorecard,
+  type TestServerOptions,
+  testMcpServer,
+} from "./mcp/node.js";
+export {
+  type CachedModel,
   DEFAULT_LOCAL_MODEL,
   type LocalModel,
   type LocalModelOptions,
+  type LocalModelStatus,
   listCachedModels,
   localModel,
   localModelStatus,
@@ -14,35 +24,46 @@ export {
   removeCachedModel,
 } from "./models/node.js";
 export { type RecordOptions, type ReplayOptions, recordTraces, replayTraces } from "./proxy/node.js";
-export { evaluateFiles, loadBaseline } from "./score/node.js";
+export { type EvaluateFilesOptions, evaluateFiles, loadBaseline } from "./score/node.js";
 export {
   cachedEmbedder,
+  type LabelledQuery,
   type LocalEmbedderOptions,
   loadThreshold,
   localEmbedder,
   pullEmbedder,
   readQueries,
   saveThreshold,
+  type VectorCacheOptions,
 } from "./search/node.js";
 export {
   closeTools,
   connectMcp,
+  type HttpServer as McpHttpServer,
   type LoadToolsOptions,
+  type LoginOptions,
+  type LoginSummary,
   loadMcpConfig,
   loadToolSource,
   loadTools,
   loginToMcp,
   logoutOfMcp,
+  type McpConfigOptions,
   type McpConnection,
+  type McpConnectOptions,
+  type McpRequestOptions,
   type McpServer,
   type ToolSource,
 } from "./sources/node.js";
-export type { FetchEvent } from "./system/node.js";
+export type { Env, FetchEvent, HubOptions, ReadOptions } from "./system/node.js";
 export { type OpenTelemetry, openTelemetry, type TelemetryOptions } from "./telemetry/node.js";
 export { loadTrace } from "./traces/node.js";
 export {
   type AdapterContext,
   type Failure as WorkflowFailure,
+  type Inputs as WorkflowInputs,
+  type MemberKind,
+  type OpenTools,
   type RunDetails,
   type RunEvent,
   type RunOptions,

@@ -1,6 +1,13 @@
 export { BoundedCache } from "./bounded-cache.js";
 export { decodeText } from "./decode-text.js";
-export { describeError, type ErrorCode, errorMessage, HaftError, isHaftError } from "./errors.js";
+export {
+  describeError,
+  type ErrorCode,
+  errorMessage,
+  HaftError,
+  type HaftErrorOptions,
+  isHaftError,
+} from "./errors.js";
 export { checkFormatVersion } from "./format-version.js";
 export { Html, type HtmlContent, html, reportPage } from "./html.js";
 export {

@@ -6,6 +6,7 @@ export {
   EMPTY_LOCK,
   enforceLock,
   type LockChange,
+  type LockOptions,
   pinTools,
   readLock,
   type ToolLock,
@@ -13,7 +14,7 @@ export {
 export { instructionsOwner } from "./origin.js";
 export type { GuardAction, GuardReport } from "./report.js";
 export { atLeast, GUARD_RULES, type RuleId, SEVERITIES, type Severity } from "./rules.js";
-export { toSarif } from "./sarif.js";
+export { type SarifOptions, toSarif } from "./sarif.js";
 export { type Finding, type ScannedField, type ScanOptions, STRICTNESSES, type Strictness, scanTools } from "./scan.js";
 export { type Span, sentences, wholeSentences } from "./sentences.js";
 export { ToolFile } from "./tool-file.js";

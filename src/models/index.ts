@@ -7,7 +7,7 @@ export {
   type ForwardedReply,
 } from "./http/endpoint.js";
 export { type FailureReason, failureReason } from "./http/failures.js";
-export type { Fetch } from "./http/fetch.js";
+export type { Fetch, FetchInit, FetchResponse } from "./http/fetch.js";
 export {
   type Message,
   type MessageInput,

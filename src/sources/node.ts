@@ -9,8 +9,16 @@ export {
   type StdioServer,
 } from "./mcp/config.js";
 export { connectMcp, fetchFor } from "./mcp/connect.js";
-export type { Elicit, McpCallOptions, McpConnection, McpList, McpRequestOptions } from "./mcp/connection.js";
-export { loginToMcp, logoutOfMcp } from "./mcp/oauth/login.js";
+export type {
+  Elicit,
+  McpCallOptions,
+  McpConnection,
+  McpConnectOptions,
+  McpList,
+  McpRequestOptions,
+} from "./mcp/connection.js";
+export type { LoginOptions } from "./mcp/oauth/authorize.js";
+export { type LoginSummary, loginToMcp, logoutOfMcp } from "./mcp/oauth/login.js";
 export { readServerTools } from "./mcp/server-tools.js";
 export { mcpToolOutput } from "./mcp/tool-output.js";
 export { importScript, startPython } from "./run-code.js";

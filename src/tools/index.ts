@@ -18,6 +18,7 @@ export { foldName, joinWords, NAME_CASES, type NameCase, NameTable, nameWords } 
 export { normalizeArguments } from "./normalize.js";
 export { nestedHome, renestArguments } from "./renest.js";
 export { argumentsView, resolveReference, schemaView } from "./schema-view.js";
+export type { ConvertOptions, TargetShape } from "./shapes/convert-tools.js";
 export * from "./shapes/index.js";
 export { mapSchemas } from "./subschemas.js";
 export type { ExecuteOptions, JsonSchema, Tool, ToolCall } from "./tool.js";

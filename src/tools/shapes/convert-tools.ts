@@ -62,7 +62,7 @@ const TARGETS: Record<TargetShape, Target> = {
   ir: { write: writeIrTool, holdsMetadata: true },
 };
 
-type ConvertOptions = {
+export type ConvertOptions = {
   /** Told what the target has no place for, and what it would refuse. */
   onWarning?: Warn;
 };
