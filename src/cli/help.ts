@@ -3,6 +3,8 @@ import type { Io } from "./io.js";
 import { argumentName, COMMON_FLAGS, flagName, takesValue } from "./parse-arguments.js";
 import type { CommandGroup } from "./registry.js";
 
+export type HelpRow = [label: string, help: string];
+
 const WIDEST_LABEL = 32;
 
 export function programHelp(groups: readonly CommandGroup[], io: Io): string {
@@ -24,34 +26,44 @@ export function programHelp(groups: readonly CommandGroup[], io: Io): string {
 }
 
 export function commandHelp(entry: CommandEntry, command: Command, io: Io): string {
-  const args = Object.entries(command.args ?? {});
-  const flags = Object.entries({ ...command.flags, ...COMMON_FLAGS, ...command.flags });
-  const usage = [
-    `haft ${entry.name}`,
-    ...args.map(([key, { optional, many }]) => {
-      const name = argumentName(key) + (many ? "..." : "");
-      return optional ? `[${name}]` : name;
-    }),
-    ...flags.filter(([, flag]) => flag.required).map(([key, flag]) => flagLabel(key, flag)),
-    "[options]",
-  ];
+  const args = argumentRows(command);
   return [
     `${entry.summary}.`,
     command.details,
-    `${io.style("bold", "Usage:")} ${usage.join(" ")}`,
-    args.length > 0 && section("Arguments", columns(args.map(([key, { help }]) => [argumentName(key), help])), io),
-    section("Options", columns(flags.map(([key, flag]) => [flagLabel(key, flag), flagHelp(flag)])), io),
+    `${io.style("bold", "Usage:")} ${usageLine(entry, command)}`,
+    args.length > 0 && section("Arguments", columns(args), io),
+    section("Options", columns(flagRows({ ...command.flags, ...COMMON_FLAGS, ...command.flags })), io),
     section(command.examples.length === 1 ? "Example" : "Examples", command.examples, io),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
+export function usageLine({ name }: CommandEntry, { args = {}, flags = {} }: Command): string {
+  return [
+    `haft ${name}`,
+    ...Object.entries(args).map(([key, { optional, many }]) => {
+      const label = argumentName(key) + (many ? "..." : "");
+      return optional ? `[${label}]` : label;
+    }),
+    ...Object.entries(flags).flatMap(([key, flag]) => (flag.required ? flagLabel(key, flag) : [])),
+    "[options]",
+  ].join(" ");
+}
+
+export function argumentRows({ args = {} }: Command): HelpRow[] {
+  return Object.entries(args).map(([key, { help }]) => [argumentName(key), help]);
+}
+
+export function flagRows(flags: Record<string, Flag>): HelpRow[] {
+  return Object.entries(flags).map(([key, flag]) => [flagLabel(key, flag), flagHelp(flag)]);
+}
+
 function section(title: string, lines: readonly string[], io: Io): string {
   return [io.style("bold", `${title}:`), ...lines.map((line) => `  ${line}`)].join("\n");
 }
 
-function columns(rows: readonly [label: string, help: string][]): string[] {
+function columns(rows: readonly HelpRow[]): string[] {
   const width = Math.min(WIDEST_LABEL, Math.max(...rows.map(([label]) => label.length)));
   return rows.flatMap(([label, help]) =>
     label.length > width ? [label, `${"".padEnd(width)}  ${help}`] : `${label.padEnd(width)}  ${help}`,

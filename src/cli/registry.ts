@@ -1,8 +1,4 @@
 import { type CommandEntry, entry } from "./command.js";
-import { gatewayCommands } from "./registry-gateway.js";
-import { serveCommands } from "./registry-serve.js";
-import { workerCommands } from "./registry-worker.js";
-import { workflowCommands } from "./registry-workflow.js";
 
 export interface CommandGroup {
   title: string;
@@ -101,8 +97,35 @@ export const commandGroups: readonly CommandGroup[] = [
       entry("demo", "Grade a small bundled MCP server", () => import("./commands/demo.js")),
     ],
   },
-  { title: "Run workflows", commands: workflowCommands },
-  { title: "Serve", commands: [...serveCommands, ...workerCommands, ...gatewayCommands] },
+  {
+    title: "Run workflows",
+    commands: [
+      entry("init", "Make a workspace, or with --tests a test suite", () => import("./commands/init.js")),
+      entry("list", "Show what the workspace holds", () => import("./commands/list.js")),
+      entry("show", "Describe a workflow and its inputs, or draw it", () => import("./commands/show.js")),
+      entry("run", "Run a workflow, or resume a run", () => import("./commands/run.js")),
+      entry("runs list", "Show the runs, with their time and tokens", () => import("./commands/runs-list.js")),
+      entry("runs show", "Show a run's steps", () => import("./commands/runs-show.js")),
+      entry("runs rm", "Delete runs", () => import("./commands/runs-rm.js")),
+      entry("tools list", "Show a plugin's tools", () => import("./commands/tools-list.js")),
+      entry("tools schema", "Print the schema of a tool's arguments", () => import("./commands/tools-schema.js")),
+      entry("tools call", "Call one tool", () => import("./commands/tools-call.js")),
+    ],
+  },
+  {
+    title: "Serve",
+    commands: [
+      entry("serve", "Start the HTTP API, the playground and the proxy", () => import("./commands/serve.js")),
+      entry("worker", "Do samples and map items from a queue in Redis", () => import("./commands/worker.js")),
+      entry("mcp gateway", "Serve many MCP servers' tools behind a search", () => import("./commands/mcp-gateway.js")),
+      entry(
+        "mcp accept",
+        "Review and pin the tools that a gateway holds back",
+        () => import("./commands/mcp-accept.js"),
+      ),
+      entry("mcp login", "Log in to an MCP server with OAuth", () => import("./commands/mcp-login.js")),
+    ],
+  },
   {
     title: "Look after Haft",
     commands: [
