@@ -13,7 +13,11 @@ export function openBrowser(url: URL, env: Env): void {
   const [command = "", ...args] = env.BROWSER?.trim()
     ? splitCommand(env.BROWSER)
     : (OPENERS[process.platform] ?? ["xdg-open"]);
-  spawn(command, [...args, url.href], { env, stdio: "ignore", detached: true })
-    .on("error", () => {})
-    .unref();
+  try {
+    spawn(command, [...args, url.href], { env, stdio: "ignore", detached: true })
+      .on("error", () => {})
+      .unref();
+  } catch {
+    // Windows refuses a .cmd script, and going through its shell would let the address be read as a command.
+  }
 }

@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
-import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { HaftError } from "../base/index.js";
+import { moveIntoPlace } from "./busy-files.js";
 import { fileError } from "./file-errors.js";
 import { type HubOptions, type HubResponse, hubRequest, hubUrl, retryHub } from "./hub-request.js";
 
@@ -37,7 +38,7 @@ export async function downloadHubFile(download: Download, options: HubOptions): 
     await mkdir(dirname(destination), { recursive: true });
     await removeOtherVersions(destination, partial);
     await retryHub(() => fetchAndVerify(download, partial, options), options);
-    await rename(partial, destination);
+    await moveIntoPlace(partial, destination);
   } catch (error) {
     options.signal?.throwIfAborted();
     throw fileError(error, "write", destination);

@@ -16,7 +16,7 @@ let reaper: Socket | undefined;
  * SIGKILL, so that is left to a shell, which sees its input close. Outside Windows the child must be `detached`.
  */
 export function adoptTree(child: ChildProcess): void {
-  // Windows itself ends a process's children with it, through the job that Node puts them in.
+  // Windows has no process groups to adopt. It ends direct children with this process, and `signalTree` the rest.
   if (IS_WINDOWS) return;
   leaders.add(child);
   tellReaper();
@@ -28,14 +28,22 @@ export function adoptTree(child: ChildProcess): void {
 }
 
 /** Signals a child and whatever it has started, such as the real server behind `npx` or a shell. */
-export function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  if (pid === undefined) return;
+export function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
+  const { pid } = child;
+  // Windows soon gives the id of a process that has ended to another.
+  if (pid === undefined || (IS_WINDOWS && child.exitCode !== null)) return;
   try {
     if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
     else process.kill(-pid, signal);
   } catch {
     // They have all gone already.
   }
+}
+
+/** Signals a child that leads no group. On Windows it may be a shell in front of the real program, which must go too. */
+export function signalChild(child: ChildProcess, signal: NodeJS.Signals): void {
+  if (IS_WINDOWS) signalTree(child, signal);
+  else child.kill(signal);
 }
 
 function tellReaper(): void {

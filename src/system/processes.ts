@@ -9,8 +9,10 @@ const GRACE_MS = 1000;
 
 /** The Python 3 to run users' files with: `HAFT_PYTHON`, else the first on the PATH. */
 export async function findPython(env: Env = process.env): Promise<string> {
-  const { spawnSync } = await import("node:child_process");
-  const candidates = env.HAFT_PYTHON ? [env.HAFT_PYTHON] : ["python3", "python"];
+  const { spawnSync } = await loadSpawners();
+  // The installer for Windows puts only its launcher on the PATH.
+  const usual = process.platform === "win32" ? ["python3", "python", "py"] : ["python3", "python"];
+  const candidates = env.HAFT_PYTHON ? [env.HAFT_PYTHON] : usual;
   const found = candidates.find((name) =>
     /^Python 3/.test(spawnSync(name, ["--version"], { env, encoding: "utf8" }).stdout),
   );
@@ -34,11 +36,12 @@ export interface LineProcessOptions {
   onEnd(how: string): void;
 }
 
-const running = new Set<ChildProcessWithoutNullStreams>();
+/** How to ask each running child to stop. */
+const running = new Map<ChildProcessWithoutNullStreams, () => void>();
 
 function stopRunning(): void {
   // A launcher such as npx passes SIGTERM on to the real server, which SIGKILL would leave behind.
-  for (const child of running) child.kill("SIGTERM");
+  for (const stop of running.values()) stop();
 }
 
 /** A child that is spoken to in lines. It ends when this process does, and keeps it alive only while `busy`. */
@@ -53,13 +56,15 @@ export class LineProcess {
   /** Rejects with the system's error when the program cannot be started. */
   static async start(options: LineProcessOptions): Promise<LineProcess> {
     const spawn = await loadSpawn();
-    const trees = options.wholeTree ? await import("./process-tree.js") : undefined;
-    const detached = trees !== undefined && process.platform !== "win32";
-    const { command, args, cwd, env } = options;
+    const { adoptTree, signalChild, signalTree } = await import("./process-tree.js");
+    const { command, args, cwd, env, wholeTree = false } = options;
+    const detached = wholeTree && process.platform !== "win32";
     const child = spawn(command, args, { cwd, env, detached, windowsHide: true });
     await once(child, "spawn");
-    trees?.adoptTree(child);
-    return new LineProcess(child, options, (signal) => (trees ? trees.signalTree(child, signal) : child.kill(signal)));
+    if (wholeTree) adoptTree(child);
+    if (running.size === 0) process.on("exit", stopRunning);
+    running.set(child, () => signalChild(child, "SIGTERM"));
+    return new LineProcess(child, options, (signal) => (wholeTree ? signalTree : signalChild)(child, signal));
   }
 
   private constructor(
@@ -69,8 +74,6 @@ export class LineProcess {
   ) {
     this.#child = child;
     this.#kill = kill;
-    if (running.size === 0) process.on("exit", stopRunning);
-    running.add(child);
     // A write to a child that has gone is reported by its exit.
     child.stdin.on("error", () => {});
     child.on("error", () => {});
@@ -142,8 +145,15 @@ export class LineProcess {
   }
 }
 
-export async function loadSpawn(): Promise<typeof import("node:child_process").spawn> {
-  if (process.platform !== "win32") return (await import("node:child_process")).spawn;
+type Spawners = Pick<typeof import("node:child_process"), "spawn" | "spawnSync">;
+
+export async function loadSpawn(): Promise<Spawners["spawn"]> {
+  return (await loadSpawners()).spawn;
+}
+
+async function loadSpawners(): Promise<Spawners> {
+  if (process.platform !== "win32") return import("node:child_process");
   // On Windows, npx and its like are .cmd scripts, which Node's own spawn refuses.
-  return (await import("node:module")).createRequire(packageFile("package.json"))("cross-spawn");
+  const { spawn, sync } = (await import("node:module")).createRequire(packageFile("package.json"))("cross-spawn");
+  return { spawn, spawnSync: sync };
 }

@@ -13,19 +13,23 @@ export async function startChild(
   args: readonly string[],
   options: SpawnOptions,
 ): Promise<{ child: ChildProcess; exitCode: Promise<number> }> {
+  const { signalChild } = await import("./process-tree.js");
   const child = (await loadSpawn())(command, args, options);
-  await once(child, "spawn").catch((cause) => {
+  const cannotStart = (cause: unknown): never => {
     const reason = systemErrorCode(cause) === "ENOENT" ? "it was not found" : errorMessage(cause);
     throw new HaftError("missing_dependency", `cannot start ${command}: ${reason}`, {
       hint: "Check the command.",
       cause,
     });
-  });
-  const passOn = (signal: NodeJS.Signals): void => void child.kill(signal);
+  };
+  await once(child, "spawn").catch(cannotStart);
+  const passOn = (signal: NodeJS.Signals): void => signalChild(child, signal);
   for (const signal of PASSED_ON) process.on(signal, passOn);
-  const exitCode = once(child, "exit").then(([code, signal]) => {
-    for (const name of PASSED_ON) process.off(name, passOn);
-    return code ?? 128 + constants.signals[signal as NodeJS.Signals];
-  });
+  // On Windows a shell starts first, so a missing program shows only here.
+  const exitCode = once(child, "exit")
+    .then(([code, signal]) => code ?? 128 + constants.signals[signal as NodeJS.Signals], cannotStart)
+    .finally(() => {
+      for (const name of PASSED_ON) process.off(name, passOn);
+    });
   return { child, exitCode };
 }

@@ -1,14 +1,16 @@
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { errorMessage, HaftError, isObject, parseJson } from "../base/index.js";
+import { moveIntoPlace } from "./busy-files.js";
 import { checkFreeSpace, checkMayFetch, type FetchOptions, formatBytes } from "./fetching.js";
 import { fileError, systemErrorCode } from "./file-errors.js";
 import { withLock } from "./lock.js";
 import { cacheFolder, type Env, findUp, packageFile } from "./paths.js";
+import { loadSpawn } from "./processes.js";
 
 /** npm packages that are too large to be dependencies, and are installed when first needed. No install script is run. */
 export interface Runtime {
@@ -102,7 +104,7 @@ async function install(runtime: Runtime, folder: string, options: RuntimeOptions
     await mkdir(staging);
     await writeFile(join(staging, "package.json"), JSON.stringify({ private: true, dependencies: runtime.packages }));
     await runNpm(runtime, staging, options);
-    await rename(staging, folder);
+    await moveIntoPlace(staging, folder);
   } catch (error) {
     await rm(staging, { recursive: true, force: true });
     options.signal?.throwIfAborted();
@@ -111,15 +113,13 @@ async function install(runtime: Runtime, folder: string, options: RuntimeOptions
 }
 
 async function runNpm(runtime: Runtime, cwd: string, { env = process.env, signal }: RuntimeOptions): Promise<void> {
-  const { spawn } = await import("node:child_process");
+  const spawn = await loadSpawn();
   const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false", "--loglevel=error", "--prefix=."];
   const npm = spawn("npm", ["install", ...flags, runtime.omitOptional ? "--omit=optional" : "--include=optional"], {
     cwd,
     env,
     signal,
     stdio: ["ignore", "ignore", "pipe"],
-    // npm is a batch file there.
-    shell: process.platform === "win32",
   });
   let log = "";
   npm.stderr.on("data", (chunk) => {

@@ -1,5 +1,6 @@
 import { access, constants, mkdir, stat, writeFile as writeInPlace } from "node:fs/promises";
 import { dirname } from "node:path";
+import { retryWhileBusy } from "./busy-files.js";
 import { fileError } from "./file-errors.js";
 
 /** Writes the whole file or leaves the old one, and makes missing folders. */
@@ -10,9 +11,8 @@ export async function writeFileAtomic(path: string, data: string | Uint8Array, m
     // Renaming over a device or a pipe, such as /dev/stdout, would replace it.
     if (existing && !existing.isFile()) return await writeInPlace(path, data);
     const { default: write } = await import("write-file-atomic");
-    await write(path, typeof data === "string" ? data : Buffer.from(data.buffer, data.byteOffset, data.length), {
-      mode,
-    });
+    const content = typeof data === "string" ? data : Buffer.from(data.buffer, data.byteOffset, data.length);
+    await retryWhileBusy(() => write(path, content, { mode }));
   } catch (error) {
     throw fileError(error, "write", path);
   }
