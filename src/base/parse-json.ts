@@ -1,9 +1,11 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { printParseErrorCode, stripComments, visit } from "jsonc-parser";
 import { HaftError } from "./errors.js";
 import { enforceNesting, type Json, type JsonObject, numberFromText, setKey } from "./json.js";
+import { hintForJson } from "./json-mistakes.js";
 import { enforceLimit } from "./limits.js";
 
 const MAY_HOLD_BIG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+const LINE_BREAK = /\r\n?|\n/;
 
 /** Standard JSON with every digit kept, or `undefined` when the text is not JSON or nests past the limit. */
 export function tryParseJson(text: string): Json | undefined {
@@ -27,14 +29,21 @@ export interface JsonRecord {
   line: number;
 }
 
-/** JSON Lines. Blank lines, comment lines and a comma after a record are skipped. */
+/** JSON Lines. Blank lines, comments and a comma after a record are skipped. */
 export function parseJsonLines(text: string, source = "the JSON Lines text"): JsonRecord[] {
-  return text.split(/\r\n?|\n/).flatMap((raw, index) => {
-    const content = raw.trim();
-    if (content === "" || content.startsWith("//") || content.startsWith("#")) return [];
-    const record = content.endsWith(",") ? raw.trimEnd().slice(0, -1) : raw;
-    return [{ value: parseJson(record, source, index + 1), line: index + 1 }];
-  });
+  const read = (lines: string): JsonRecord[] =>
+    lines.split(LINE_BREAK).flatMap((raw, index) => {
+      const record = raw.trimEnd();
+      if (record === "") return [];
+      const line = index + 1;
+      return [{ value: parseJson(record.endsWith(",") ? record.slice(0, -1) : raw, source, line), line }];
+    });
+  try {
+    return read(text);
+  } catch {
+    // Looking for comments is slow, and few files have any.
+    return read(withoutComments(text));
+  }
 }
 
 /** One record for a JSON document, or one a line for JSON Lines: the content tells which. */
@@ -42,11 +51,26 @@ export function parseJsonRecords(text: string, source = "the JSON text"): JsonRe
   try {
     return [{ value: parseJson(text, source), line: 1 }];
   } catch (error) {
-    const firstRecord = /^[ \t]*([[{].*[\]}]),?[ \t]*$/m.exec(text);
-    const startsWithRecord = firstRecord && !/[[{]/.test(text.slice(0, firstRecord.index));
-    if (startsWithRecord) return parseJsonLines(text, source);
+    if (startsWithRecord(text) || startsWithRecord(withoutComments(text))) return parseJsonLines(text, source);
     throw error;
   }
+}
+
+function startsWithRecord(text: string): boolean {
+  const start = text.search(/[[{]/);
+  if (start < 0 || !/(^|[\r\n])[ \t]*$/.test(text.slice(Math.max(0, start - 200), start))) return false;
+  const [line = ""] = text.slice(start).split(LINE_BREAK, 1);
+  return /[\]}],?$/.test(line.trimEnd());
+}
+
+/** Blanks comments, and the byte order marks of files that were joined. Lines and columns stay as they were. */
+function withoutComments(text: string): string {
+  const lines = text.split(LINE_BREAK).map((line) => (/^\s*#/.test(line) ? "" : line.replace(/^\uFEFF/, "")));
+  const plain = lines.join("\n");
+  if (!/(?:^|[\s\]},])\/[/*]/.test(plain)) return plain;
+  // A comment that is never closed would take the remaining records with it, and this last line too.
+  const stripped = stripComments(`${plain}\n0`, " ");
+  return stripped.endsWith("\n0") ? stripped.slice(0, -2) : plain;
 }
 
 function parseRelaxed(text: string, source: string, firstLine: number): Json {
@@ -80,7 +104,8 @@ function parseRelaxed(text: string, source: string, firstLine: number): Json {
         const problem = cutShort ? "the text ends too early" : spaced(printParseErrorCode(code));
         const place = { line: line + firstLine, column: column + 1 };
         const message = `${source} is not valid JSON at line ${place.line}, column ${place.column}: ${problem}`;
-        throw new HaftError("invalid_input", message, { hint: "Correct the text at that place.", details: place });
+        const hint = hintForJson(printParseErrorCode(code), text.slice(offset, offset + 100));
+        throw new HaftError("invalid_input", message, { hint, details: place });
       },
     },
     { allowTrailingComma: true },

@@ -1,4 +1,6 @@
 export { type AccessOptions, type AccessRules, accessRules, isLoopback, type Refusal, serverKey } from "./access.js";
+export { moveIntoPlace } from "./busy-files.js";
+export { parseEnvFile } from "./env-file.js";
 export { checkFreeSpace, type FetchEvent, type FetchOptions, formatBytes } from "./fetching.js";
 export { fileError, systemErrorCode } from "./file-errors.js";
 export {

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { type Env, readText, readTextIfExists } from "../system/node.js";
+import { type Env, parseEnvFile, readText, readTextIfExists } from "../system/node.js";
 import type { Layout } from "./layout.js";
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR\b|OR_)/i;
@@ -29,9 +29,8 @@ export class Environment {
     const text = await reader(path);
     if (text === undefined) return;
     this.files.push(path);
-    const { parse } = await import("dotenv");
     const expand = (_: string, name: string, fallback = ""): string => this.variables[name] ?? fallback;
-    for (const [name, value] of Object.entries(parse(text))) {
+    for (const [name, value] of Object.entries(await parseEnvFile(text))) {
       this.variables[name] ??= value.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, expand);
       this.#namesInFiles.add(name);
     }

@@ -12,7 +12,7 @@ test("reads VS Code's file, with its comments, inputs and envFile", async () => 
           "envFile": "\${workspaceFolder}/.env", "env": { "PORT": 80, "GONE": null, "B": "\${env:B}" } },
         "web": { "type": "sse", "url": "\${BASE:-https://example.com}/sse", "headers": { "Key": "\${input:api-key}" } },
       } }`,
-    ".env": "\uFEFF# note\r\nexport A=\"one\\ntwo\"\r\nB=old\r\njunk\r\n  C = x#y # why\r\nD='$ #'\r\nE=\r\n",
+    ".env": "\uFEFF# note\r\nexport A=\"one\\ntwo\"\r\nB=old\r\njunk\r\n  C = 'x#y' # why\r\nD='$ #'\r\nE=\r\n",
   });
   expect(await loadMcpConfig(path(".vscode/mcp.json"), { env: { B: "new", HAFT_INPUT_API_KEY: "k" } })).toEqual([
     {

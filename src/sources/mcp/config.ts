@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { HaftError, isObject, type Json, type JsonObject, parseJson, unknownIdError } from "../../base/index.js";
-import { type Env, type ReadOptions, readText, sourceName } from "../../system/node.js";
-import { expandVariables, parseEnvFile, type Variables } from "./variables.js";
+import { type Env, parseEnvFile, type ReadOptions, readText, sourceName } from "../../system/node.js";
+import { expandVariables, type Variables } from "./variables.js";
 
 export interface StdioServer {
   name: string;
@@ -99,7 +99,7 @@ async function readServer(name: string, entry: Json, variables: Variables): Prom
     throw invalid(`${subject} has "args" that are not a list`, "Give each word as an item.");
   const command = expand(entry.command);
   const args = ((entry.args ?? []) as Json[]).map(expand);
-  const fromFile = entry.envFile ? parseEnvFile(await readText(resolve(workspace, expand(entry.envFile)))) : {};
+  const fromFile = entry.envFile ? await parseEnvFile(await readText(resolve(workspace, expand(entry.envFile)))) : {};
   const cwd = entry.cwd ? resolve(workspace, expand(entry.cwd)) : startingFolder([command, ...args], workspace);
   return { name, command, args, cwd, env: { ...fromFile, ...expandAll("env") } };
 }

@@ -42,17 +42,3 @@ function inputValue(id: string, { env, inputs, subject }: Variables): string {
     hint: `Set ${variable} to its value.`,
   });
 }
-
-const ASSIGNMENT =
-  /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)(?=[ \t]#|(?<==[ \t]*)#|$))/gm;
-
-/** The variables of a .env file. */
-export function parseEnvFile(text: string): Record<string, string> {
-  const unquote = (quoted: string): string => quoted.replace(/\\([n"])/g, (_, char) => (char === "n" ? "\n" : char));
-  return Object.fromEntries(
-    [...text.matchAll(ASSIGNMENT)].map(([, name, double, single, bare = ""]) => [
-      name,
-      double === undefined ? (single ?? bare.trim()) : unquote(double),
-    ]),
-  );
-}
