@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import {
+  BoundedCache,
   canonicalJson,
   checkFormatVersion,
   decodeText,
@@ -93,4 +94,11 @@ test("a seed fixes the sequence", () => {
   expect(shuffled(1)).toEqual(shuffled(1));
   expect(shuffled(1)).not.toEqual(shuffled(2));
   expect(shuffled(1).sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
+});
+
+test("a bounded cache remembers even that there is no value, and forgets what goes unused", () => {
+  const cache = new BoundedCache<undefined>(2);
+  const made: string[] = [];
+  for (const key of "abacab") cache.remember(key, () => void made.push(key));
+  expect(made.join("")).toBe("abcb");
 });

@@ -14,6 +14,14 @@ export class BoundedCache<Value> {
     return entry?.value;
   }
 
+  /** The value for `key`, which is made only if it is not held. Each counts as one in weight. */
+  remember(key: string, make: () => Value): Value {
+    if (this.#entries.has(key)) return this.get(key) as Value;
+    const value = make();
+    this.set(key, value, 1);
+    return value;
+  }
+
   set(key: string, value: Value, weight: number): void {
     if (weight > this.#capacity || this.#entries.has(key)) return;
     // An entry used since it was last passed goes to the back. That keeps `get` from reordering on every hit.

@@ -9,6 +9,7 @@ export {
   isHaftError,
 } from "./errors.js";
 export { checkFormatVersion } from "./format-version.js";
+export { append, groupBy } from "./groups.js";
 export { Html, type HtmlContent, html, reportPage } from "./html.js";
 export {
   canonicalJson,
@@ -24,7 +25,7 @@ export {
   stringifyJson,
 } from "./json.js";
 export { enforceLimit, type LimitName, limit, limitError, setLimits } from "./limits.js";
-export { mean, round, wilsonInterval } from "./numbers.js";
+export { mean, round, sum, wilsonInterval } from "./numbers.js";
 export { type JsonRecord, parseJson, parseJsonLines, parseJsonRecords, tryParseJson } from "./parse-json.js";
 export { Random } from "./random.js";
 export { type RetryOptions, retry } from "./retry.js";

@@ -2,9 +2,13 @@ export function round(value: number, decimals: number): number {
   return Number(value.toFixed(decimals));
 }
 
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
 /** The mean, or 0 for no values. */
 export function mean(values: readonly number[]): number {
-  return values.length === 0 ? 0 : values.reduce((sum, value) => sum + value, 0) / values.length;
+  return values.length === 0 ? 0 : sum(values) / values.length;
 }
 
 /** The 95% Wilson interval of a share, from 0 to 1. */

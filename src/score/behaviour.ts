@@ -1,4 +1,4 @@
-import { canonicalJson, getKey, jsonEqual, mean, setKey } from "../base/index.js";
+import { canonicalJson, getKey, jsonEqual, mean, setKey, sum } from "../base/index.js";
 import { findCredentials, type TraceCall } from "../traces/index.js";
 import { share, sharedCount } from "./accuracy.js";
 import type { Metrics, Violation } from "./evaluation.js";
@@ -81,8 +81,4 @@ export function spendingMetrics(trace: readonly TraceCall[]): Pick<Metrics, "lat
       cost_metrics: { total_cost: sum(costs), average_cost: mean(costs), cost_by_tool: byTool },
     }),
   };
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

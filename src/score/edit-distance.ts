@@ -1,4 +1,4 @@
-import { numbering } from "./pairing/groups.js";
+import { numbering } from "./pairing/numbering.js";
 
 const WORD = 32;
 

@@ -1,22 +1,19 @@
 import { RE2JS } from "re2js";
+import { BoundedCache } from "../base/index.js";
 
 export interface Pattern {
   test(text: string): boolean;
 }
 
 const MOST_CACHED = 1000;
-const cache = new Map<string, Pattern | undefined>();
+const cache = new BoundedCache<Pattern | undefined>(MOST_CACHED);
 
 /**
  * A schema's regular expression, matched in linear time, since both pattern and text come from outside.
  * `undefined` when no linear engine can run it, as with a backreference.
  */
 export function compilePattern(source: string): Pattern | undefined {
-  if (!cache.has(source)) {
-    if (cache.size >= MOST_CACHED) cache.clear();
-    cache.set(source, compileLinear(source) ?? compileLeadingLookahead(source));
-  }
-  return cache.get(source);
+  return cache.remember(source, () => compileLinear(source) ?? compileLeadingLookahead(source));
 }
 
 function compileLinear(source: string): Pattern | undefined {

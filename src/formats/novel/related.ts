@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/index.js";
 import type { Field } from "../../tools/index.js";
 import type { ToolView } from "../format.js";
 import { requiredOf } from "../shared/fields.js";
@@ -10,16 +11,6 @@ import { block, firstSentence, indent, join, lines, oneLine, paragraphs, wrap } 
 // These formats describe each tool by how it stands to the others.
 
 const SAME_DOMAIN_BONUS = 0.5;
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return groups;
-}
 
 function byDomain(tools: readonly ToolView[]): Map<string, ToolView[]> {
   return groupBy(tools, (tool) => tool.domain);

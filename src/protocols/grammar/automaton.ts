@@ -1,3 +1,4 @@
+import { BoundedCache } from "../../base/index.js";
 import { type CharSet, hasChar, LAST_CHAR, unite } from "./char-set.js";
 import { after, firstSets, type Language, NO_TEXT } from "./language.js";
 
@@ -12,16 +13,14 @@ const MOST_STATES = 400;
 const LONGEST_KEY = 50_000;
 const MOST_CACHED = 1000;
 
-const cache = new Map<string, State[] | undefined>();
+const cache = new BoundedCache<State[] | undefined>(MOST_CACHED);
 
 /** The deterministic automaton of `language`, starting at state 0, or `undefined` if it would be too large. */
 export function automatonOf(language: Language): State[] | undefined {
-  if (!cache.has(language.key)) {
-    if (cache.size >= MOST_CACHED) cache.clear();
+  return cache.remember(language.key, () => {
     const states = explore(language);
-    cache.set(language.key, states && withoutDeadEnds(states));
-  }
-  return cache.get(language.key);
+    return states && withoutDeadEnds(states);
+  });
 }
 
 function explore(start: Language): State[] | undefined {

@@ -1,6 +1,6 @@
+import { append, groupBy } from "../../base/index.js";
 import { assign, UNPAIRED } from "./assignment.js";
 import type { Item } from "./features.js";
-import { append, groupBy } from "./groups.js";
 
 export interface Pair {
   wanted: Item;

@@ -1,8 +1,8 @@
-import { canonicalJson, getKey, type Json, stringifyJson } from "../../base/index.js";
+import { append, canonicalJson, getKey, type Json, stringifyJson } from "../../base/index.js";
 import type { TraceCall } from "../../traces/index.js";
 import type { GoldCall } from "../gold.js";
 import { type Expected, holdsMatcher, matches } from "../matchers.js";
-import { append, numbering } from "./groups.js";
+import { numbering } from "./numbering.js";
 
 /** A call reduced to numbers. Two calls have as many matching arguments as they have features in common. */
 export interface Item {

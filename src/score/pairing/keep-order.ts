@@ -1,6 +1,7 @@
+import { groupBy } from "../../base/index.js";
 import type { Pair } from "./best-pairs.js";
 import type { Item } from "./features.js";
-import { groupBy, numbering } from "./groups.js";
+import { numbering } from "./numbering.js";
 
 /** Past this many cells, looking for the longest common run costs more than a tidier diff is worth. */
 const MOST_CELLS = 250_000;

@@ -1,9 +1,9 @@
+import { groupBy } from "../../base/index.js";
 import type { TraceCall } from "../../traces/index.js";
 import type { GoldCall } from "../gold.js";
 import { UNPAIRED } from "./assignment.js";
 import { bestPairs, type Pair } from "./best-pairs.js";
 import { type Item, toItems } from "./features.js";
-import { groupBy } from "./groups.js";
 import { keepOrder } from "./keep-order.js";
 
 export interface Pairing {
