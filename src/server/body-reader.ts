@@ -4,12 +4,11 @@ import { invalid, readFields } from "./fields.js";
 import { checkText, type ServerLimits } from "./limits.js";
 import { isSourceCode, loadRequestTools, type RequestTools, type ToolsField } from "./request-tools.js";
 import type { Route } from "./route.js";
+import { hasManyReferences, isLongReply, isRecursive } from "./slow-work.js";
 import { splitBody } from "./split-body.js";
 import { ToolsCache } from "./tools-cache.js";
 
 const TEXT_FIELDS = ["text", "request", "query", "system"];
-/** References to references multiply, so a small body with many of them can stand for a huge one. */
-const MANY_REFERENCES = 16;
 
 export type Fields = Record<string, unknown> & { tools?: RequestTools | null };
 
@@ -22,12 +21,12 @@ export class BodyReader {
     this.#limits = limits;
   }
 
-  /** With `quickOnly`, gives `undefined` in place of reading tools that may be slow, as TypeScript is. */
+  /** With `quickOnly`, gives `undefined` for a body that may be slow to read or to answer. */
   async read(route: Route, bytes: Uint8Array, quickOnly: boolean): Promise<Fields | undefined> {
     const text = decode(bytes);
     const split = splitBody(text);
     const known = split && this.#cache.get(split.toolsText);
-    if (quickOnly && !known && text.split('"$ref"', MANY_REFERENCES).length === MANY_REFERENCES) return undefined;
+    if (quickOnly && !known && hasManyReferences(text)) return undefined;
     // Tools in the cache were checked when they came in, so an empty list stands in for them.
     const tools = known ? [] : split && tryParseJson(split.toolsText);
     const body = split && tools ? Object.assign(split.fields, { tools }) : parseBody(text);
@@ -39,9 +38,12 @@ export class BodyReader {
     if (!fields.tools) return fields;
 
     const given = fields.tools as unknown as ToolsField;
-    if (quickOnly && isSourceCode(given)) return undefined;
-    fields.tools = known ?? (await loadRequestTools(given, this.#limits));
-    if (split && !known) this.#cache.offer(split.toolsText, fields.tools, text.length);
+    if (quickOnly && (isSourceCode(given) || isLongReply(fields.text))) return undefined;
+    if (known) return Object.assign(fields, { tools: known });
+    fields.tools = await loadRequestTools(given, this.#limits);
+    // Left out of the cache, they are found again each time.
+    if (quickOnly && text.includes("$ref") && fields.tools.list.some(isRecursive)) return undefined;
+    if (split) this.#cache.offer(split.toolsText, fields.tools, text.length);
     return fields;
   }
 }

@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { scratch } from "../../test/support/files.js";
 import { ThreadPool } from "./thread-pool.js";
@@ -39,4 +40,15 @@ test("a task past the deadline is stopped, and one whose client left never start
   const pool = poolOfOne(50);
   const [hung, abandoned] = [pool.run("hang"), pool.run("crash", AbortSignal.abort(new Error("left")))];
   await Promise.all([expect(hung).rejects.toThrow("late"), expect(abandoned).rejects.toThrow("left")]);
+});
+
+test("a running task whose client left gives up its thread", async () => {
+  const pool = poolOfOne(3_600_000);
+  const before = await pool.run("a");
+  const leave = new AbortController();
+  const [abandoned, next] = [pool.run("hang", leave.signal), pool.run("b")];
+  await setImmediate();
+  leave.abort(new Error("left"));
+  await expect(abandoned).rejects.toThrow("left");
+  expect(await next).toBeGreaterThan(before);
 });

@@ -18,6 +18,8 @@ export interface ThreadPoolOptions {
 const HEAP_MB = 1024;
 /** A thread that has loaded the TypeScript compiler or a large body holds some 100 MB, which this gives back. */
 const IDLE_MS = 120_000;
+/** A task whose client has left may run this much longer, as a new thread costs about as much to start. */
+const ABANDONED_MS = 1000;
 
 /** Threads that start when needed. One that runs too long or out of memory is replaced, and only its task fails. */
 export class ThreadPool<Task, Result> {
@@ -35,11 +37,11 @@ export class ThreadPool<Task, Result> {
     return { busy: this.#turns.busy, waiting: this.#turns.waiting };
   }
 
-  /** A task whose `signal` aborts while it waits is never started. */
+  /** A task whose `signal` aborts while it waits is never started, and one that has started is soon stopped. */
   async run(task: Task, signal?: AbortSignal): Promise<Result> {
     const { isFull, waiting } = this.#turns;
     if (isFull && waiting >= this.#options.mostWaiting) throw tooMany("too_many_requests", "The server is busy.");
-    return this.#turns.use(() => this.#runOn(this.#take(), task), signal);
+    return this.#turns.use(() => this.#runOn(this.#take(), task, signal), signal);
   }
 
   async close(): Promise<void> {
@@ -47,9 +49,12 @@ export class ThreadPool<Task, Result> {
     await Promise.all([...this.#threads].map((thread) => thread.terminate()));
   }
 
-  async #runOn(thread: Worker, task: Task): Promise<Result> {
+  async #runOn(thread: Worker, task: Task, signal: AbortSignal | undefined): Promise<Result> {
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), this.#options.deadlineMs).unref();
+    const stopAfter = (ms: number): NodeJS.Timeout => setTimeout(() => deadline.abort(), ms).unref();
+    const timers = [stopAfter(this.#options.deadlineMs)];
+    const abandon = (): void => void timers.push(stopAfter(ABANDONED_MS));
+    signal?.addEventListener("abort", abandon);
     try {
       thread.postMessage(task);
       const [result] = await once(thread, "message", { signal: deadline.signal });
@@ -57,11 +62,13 @@ export class ThreadPool<Task, Result> {
       return result;
     } catch (error) {
       this.#retire(thread);
+      signal?.throwIfAborted();
       if (deadline.signal.aborted) throw this.#options.late();
       if (systemErrorCode(error) !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       throw new ApiError(413, "payload_too_large", `The request needs over ${HEAP_MB} MB of memory.`);
     } finally {
-      clearTimeout(timer);
+      signal?.removeEventListener("abort", abandon);
+      for (const timer of timers) clearTimeout(timer);
     }
   }
 

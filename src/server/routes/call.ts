@@ -11,6 +11,9 @@ import { served } from "../route.js";
 import { modelName } from "../server-models.js";
 import { request, tools } from "./examples.js";
 
+/** The prompt is written on the main thread, so its size is bounded. */
+const MOST_SHOWN = 256;
+
 const textPart = z.strictObject({ type: z.literal("text"), text: z.string() });
 const imagePart = z.strictObject({ type: z.literal("image"), media_type: z.string(), data: z.string() });
 const part = z.discriminatedUnion("type", [
@@ -53,7 +56,9 @@ export const callRoute = served({
     max_tokens: count(32_768).default(1024),
     temperature: numeric(z.number().min(0).max(2)).default(0),
     retries: numeric(z.int().min(0).max(7)).default(2),
-    max_tools: count().default(32).describe("A longer list is searched, and the model sees the best matches."),
+    max_tools: count(MOST_SHOWN)
+      .default(32)
+      .describe("A longer list is searched, and the model sees the best matches."),
     thinking: yesNo.nullish(),
     stream: yesNo.default(false).describe("Answer with server-sent events. The last is `done`, with the result."),
   }),
