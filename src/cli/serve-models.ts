@@ -1,4 +1,4 @@
-import { unknownIdError } from "../base/index.js";
+import { BoundedCache, HaftError, unknownIdError } from "../base/index.js";
 import { isRemoteModel, type Model } from "../models/index.js";
 import type { ServerModels } from "../server/node.js";
 import type { Io } from "./io.js";
@@ -6,6 +6,8 @@ import { openLocalModel } from "./local-model.js";
 import { type ModelFlags, openEndpoint, openModel } from "./model-flags.js";
 import { usageError } from "./parse-arguments.js";
 import type { ServeSettings } from "./serve-flags.js";
+
+const KEPT_CLIENTS = 64;
 
 export interface ServedModels extends ServerModels {
   /** The variable that holds the endpoint's key. */
@@ -37,6 +39,8 @@ export async function openServedModels(settings: ServeSettings, io: Io): Promise
     sequences: settings.sequences,
   });
   const standard: Model | undefined = isRemote && name === undefined ? undefined : first;
+  // A client learns what its model can do by asking it, which must not be paid for on every call.
+  const clients = new BoundedCache<Model>(KEPT_CLIENTS);
 
   return {
     endpoint: isRemoteModel(first) ? first.baseUrl : undefined,
@@ -45,11 +49,18 @@ export async function openServedModels(settings: ServeSettings, io: Io): Promise
     allowClientEndpoints,
     keyVariable,
     open({ model, baseUrl: clientUrl }) {
-      if (clientUrl !== undefined) return openEndpoint({ baseUrl: clientUrl, model, apiKeyEnv: "", timeout }, io);
+      // A job kept in Redis may come from a server with other settings, so what the routes check is checked again.
+      if (clientUrl !== undefined) {
+        if (allowClientEndpoints) return openEndpoint({ baseUrl: clientUrl, model, apiKeyEnv: "", timeout }, io);
+        throw new HaftError("invalid_option", "this server does not ask a client's own endpoint", {
+          hint: "Start it with --allow-client-endpoints.",
+        });
+      }
       if (standard?.id === model) return standard;
-      if (isRemote) return openEndpoint({ ...flags, model }, io);
-      // A job kept in Redis may come from a server with other settings.
-      throw unknownIdError("model", model, [first.id]);
+      if (!isRemote) throw unknownIdError("model", model, [first.id]);
+      const client = clients.get(model) ?? openEndpoint({ ...flags, model }, io);
+      clients.set(model, client, 1);
+      return client;
     },
     standard,
     openAlias: (model) => (isRemote ? openEndpoint({ ...flags, model }, io) : openLocalModel({ ...flags, model }, io)),

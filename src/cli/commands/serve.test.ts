@@ -136,6 +136,17 @@ describe("/call", () => {
     expect(events?.at(-1)).toMatchObject({ type: "done", result: { pending } });
   });
 
+  test("a model that requests name is probed once, and is shown a bounded number of tools", async () => {
+    const model = await openaiServer([CALL]);
+    const { ask } = await serve(["--endpoint", model.url]);
+    const body = { tools, request: "Weather in Oslo?", model: model.model };
+    await ask("POST call", body);
+    const first = model.requests.length;
+    await ask("POST call", body);
+    expect([first > 1, model.requests.length - first]).toEqual([true, 1]);
+    expect((await ask("POST call", { ...body, max_tools: 257 })).status).toBe(422);
+  });
+
   test("a failure of the endpoint is a 502, which never shows the key", async () => {
     const model = await openaiServer([CALL], { apiKey: "right" });
     const { ask, logs, stop } = await serve([...at(model), "--log-content"], { OPENAI_API_KEY: "upstream-secret" });

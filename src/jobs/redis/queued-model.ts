@@ -59,14 +59,17 @@ export function queuedModel(model: Model, dispatcher: Dispatcher, options: Queue
   const { settings, limiter = createLimiter(), prices, orHere } = options;
   const address = { ...settings, model: model.id, base_url: isRemoteModel(model) ? model.baseUrl : null };
   const client = crypto.randomUUID();
-  const send = <Result>(call: Call, signal: AbortSignal | undefined): Promise<Result> =>
-    dispatcher
-      .send<Result>(MODEL_ITEMS, { client, address, call } satisfies ModelItem, {
-        signal,
-        limiter,
-        otherwise: orHere ? () => perform(model, call, limiter, signal) as Promise<Result> : undefined,
-      })
-      .catch((error: unknown) => Promise.reject(orHere ? error : withKeyHint(error, address)));
+  const send = <Result>(call: Call, signal: AbortSignal | undefined): Promise<Result> => {
+    let wasHere = false;
+    const here = (): Promise<Result> => {
+      wasHere = true;
+      return perform(model, call, limiter, signal) as Promise<Result>;
+    };
+    const item: ModelItem = { client, address, call };
+    return dispatcher
+      .send<Result>(MODEL_ITEMS, item, { signal, limiter, otherwise: orHere ? here : undefined })
+      .catch((error: unknown) => Promise.reject(wasHere ? error : withKeyHint(error, address)));
+  };
 
   const facts = new Map<string, unknown>();
   const learn = async <Fact>(call: Call, signal: AbortSignal | undefined): Promise<Fact> => {
