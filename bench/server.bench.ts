@@ -35,30 +35,35 @@ function workload(path: "parse" | "render", nTools: number, isNew: boolean): Loa
   };
 }
 
+async function compareRates(servers: Served[], load: Load): Promise<number[]> {
+  const runs = servers.map((server) => ({ server, rates: [] as number[], answered: 0, cpu: 0 }));
+  // They take turns, and the first round only warms them.
+  for (let round = 0; round < 4; round++) {
+    for (const run of runs) {
+      const before = usage(run.server).cpuSeconds;
+      const { answered, perSecond } = await applyLoad(run.server, load, { seconds: round === 0 ? 1 : 0.5 });
+      if (round === 0) continue;
+      run.rates.push(perSecond);
+      run.answered += answered;
+      run.cpu += usage(run.server).cpuSeconds - before;
+    }
+  }
+  const [ours = 0, theirs = 0] = runs.map(({ rates }) => Math.round(median(rates)));
+  return [ours, theirs, ours / theirs, ...runs.map(({ cpu, answered }) => Math.round((cpu / answered) * 1e6))];
+}
+
 async function measureSpeed(servers: Served[]): Promise<void> {
   const rows: (string | number)[][] = [];
   for (const isNew of [false, true]) {
     for (const path of ["parse", "render"] as const) {
       for (const nTools of [1, 8]) {
-        const load = workload(path, nTools, isNew);
-        const runs = servers.map((server) => ({ server, rates: [] as number[], answered: 0, cpu: 0 }));
-        // They take turns, and the first round only warms them.
-        for (let round = 0; round < 4; round++) {
-          for (const run of runs) {
-            const before = usage(run.server).cpuSeconds;
-            const { answered, perSecond } = await applyLoad(run.server, load, { seconds: round === 0 ? 1 : 0.5 });
-            if (round === 0) continue;
-            run.rates.push(perSecond);
-            run.answered += answered;
-            run.cpu += usage(run.server).cpuSeconds - before;
-          }
-        }
-        const [ours = 0, theirs = 0] = runs.map(({ rates }) => Math.round(median(rates)));
-        const cpu = runs.map(({ cpu, answered }) => Math.round((cpu / answered) * 1e6));
-        rows.push([path, `${nTools}, ${isNew ? "new each time" : "repeated"}`, ours, theirs, ours / theirs, ...cpu]);
+        const figures = await compareRates(servers, workload(path, nTools, isNew));
+        rows.push([path, `${nTools}, ${isNew ? "new each time" : "repeated"}`, ...figures]);
       }
     }
   }
+  // The first row is each server's first seconds, in which V8 is still compiling Haft. Both figures are reported.
+  rows.push(["parse", "1, repeated, again at the end", ...(await compareRates(servers, workload("parse", 1, false)))]);
   const header = ["route", "tools", "Haft", "toolform", "ratio", "Haft CPU, µs", "toolform CPU, µs"];
   printTable("Requests a second, on 8 connections", header, rows);
 }
