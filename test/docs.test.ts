@@ -69,7 +69,9 @@ test("every TypeScript snippet compiles, strictly, against the built package", (
   });
   const host = { getCurrentDirectory: path, getCanonicalFileName: String, getNewLine: () => "\n" };
   expect(snippets.length).toBeGreaterThan(30);
-  expect(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), host)).toMatch(/^wrong\.ts\(2,\d+\): error TS2322.*\n$/);
+  expect(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), host)).toMatch(
+    /^wrong\.ts\(2,\d+\): error TS2322.*\n$/,
+  );
 });
 
 test("the snippets that need only a model run against a mock", async () => {
