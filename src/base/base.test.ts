@@ -15,6 +15,7 @@ import {
   Random,
   retry,
   stringifyJson,
+  tryParseJson,
   wilsonInterval,
 } from "./index.js";
 
@@ -39,6 +40,12 @@ describe("JSON", () => {
     { text: "[".repeat(100_000), message: "f.json is over the limit of 128 levels of nesting" },
   ])("says: $message", ({ text, message }) => {
     expect(() => parseJsonRecords(text, "f.json")).toThrow(message);
+  });
+
+  test("counts nesting up to the limit exactly, and not in strings", () => {
+    const nested = (levels: number) => `${"[".repeat(levels - 1)}{"a\\\\":"\\"[[{"}${"]".repeat(levels - 1)}`;
+    expect(stringifyJson(tryParseJson(nested(128)))).toBe(nested(128));
+    expect(tryParseJson(nested(129))).toBeUndefined();
   });
 
   test("has one canonical text whatever the order of keys", () => {

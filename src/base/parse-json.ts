@@ -1,21 +1,41 @@
 import { printParseErrorCode, stripComments, visit } from "jsonc-parser";
 import { HaftError } from "./errors.js";
-import { enforceNesting, type Json, type JsonObject, numberFromText, setKey } from "./json.js";
+import { type Json, type JsonObject, numberFromText, setKey } from "./json.js";
 import { hintForJson } from "./json-mistakes.js";
-import { enforceLimit } from "./limits.js";
+import { enforceLimit, limit } from "./limits.js";
 
 const MAY_HOLD_BIG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 const LINE_BREAK = /\r\n?|\n/;
 
 /** Standard JSON with every digit kept, or `undefined` when the text is not JSON or nests past the limit. */
 export function tryParseJson(text: string): Json | undefined {
+  if (nestsDeeperThan(limit("nesting"), text)) return undefined;
   try {
     const value: Json = JSON.parse(text);
-    enforceNesting(value, "JSON");
     return MAY_HOLD_BIG_INTEGER.test(text) ? parseRelaxed(text, "JSON", 1) : value;
   } catch {
     return undefined;
   }
+}
+
+/** Asked of the text, since `JSON.parse` would first build every level: 16 MB of brackets can fill the heap. */
+function nestsDeeperThan(most: number, text: string): boolean {
+  if (text.length <= most) return false;
+  for (let at = 0, depth = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      for (at++; at < text.length && text.charCodeAt(at) !== QUOTE; at++) if (text.charCodeAt(at) === BACKSLASH) at++;
+    } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      if (++depth > most) return true;
+    } else if ((code === CLOSE_LIST || code === CLOSE_OBJECT) && --depth <= 0) break;
+  }
+  return false;
 }
 
 /** JSON as people save it: comments and trailing commas pass. An error names `source`, the line and the column. */

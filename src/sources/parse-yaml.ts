@@ -1,5 +1,5 @@
 import { type Document, parseAllDocuments, visit } from "yaml";
-import { enforceNesting, errorMessage, HaftError, isHaftError, type Json } from "../base/index.js";
+import { enforceNesting, errorMessage, HaftError, isHaftError, type Json, limitError } from "../base/index.js";
 
 /** Far above what shared definitions need, and far below an alias bomb. */
 const MOST_ALIAS_USES = 10_000;
@@ -25,6 +25,8 @@ export function parseYamlDocuments(text: string, source: string): Json[] {
 }
 
 function toJson(document: Document, source: string): Json {
+  // The parser's stack ran out.
+  if (document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) throw limitError("nesting", source);
   if (document.errors[0]) throw document.errors[0];
   visit(document, {
     Scalar(_, scalar) {
