@@ -5,7 +5,7 @@ export { type RankToolsOptions, type Retrieval, rankTools } from "./catalogue/re
 export { type PickedTools, type PickToolsOptions, pickTools } from "./catalogue/two-stage.js";
 export { type ChooseFormatOptions, chooseFormat, type FormatChoice } from "./choose-format.js";
 export { FIT_SIGNALS, type JudgementSettings } from "./judgement-settings.js";
-export { type MatchOptions, type ModelMatch, matchModel, ownRow } from "./match-model.js";
+export { type MatchOptions, type ModelMatch, matchModel } from "./match-model.js";
 export {
   createProfile,
   describeProfile,

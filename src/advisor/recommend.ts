@@ -51,7 +51,7 @@ export interface Recommendation {
   warnings: string[];
 }
 
-export interface Alternative {
+interface Alternative {
   format_id: string;
   format_name: string;
   protocol_id: string;

@@ -10,7 +10,7 @@ export {
 } from "./errors.js";
 export { checkFormatVersion } from "./format-version.js";
 export { append, groupBy } from "./groups.js";
-export { Html, type HtmlContent, html, reportPage } from "./html.js";
+export { Html, html, reportPage } from "./html.js";
 export {
   canonicalJson,
   enforceNesting,
@@ -28,7 +28,7 @@ export { enforceLimit, type LimitName, limit, limitError, setLimits } from "./li
 export { mean, round, sum, wilsonInterval } from "./numbers.js";
 export { type JsonRecord, parseJson, parseJsonLines, parseJsonRecords, tryParseJson } from "./parse-json.js";
 export { Random } from "./random.js";
-export { type RetryOptions, retry } from "./retry.js";
+export { retry } from "./retry.js";
 export { Semaphore } from "./semaphore.js";
 export { nearest, unknownIdError } from "./suggest.js";
 export { escapeRegExp, estimateTokens, formatCount, plural, printable, truncate } from "./text.js";

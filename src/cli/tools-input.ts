@@ -33,12 +33,7 @@ export async function openTools(path: string, flags: ToolFlags, io: Io, options:
 }
 
 /** As `openTools`, with each MCP server's instructions and its tools under their own names. */
-export async function openToolSource(
-  path: string,
-  flags: ToolFlags,
-  io: Io,
-  options: OpenOptions = {},
-): Promise<ToolSource> {
+async function openToolSource(path: string, flags: ToolFlags, io: Io, options: OpenOptions = {}): Promise<ToolSource> {
   const warnings: string[] = [];
   try {
     return await loadToolSource(path, {

@@ -99,7 +99,7 @@ export interface CheckpointRow {
   best_format: string;
 }
 
-export interface CostRow {
+interface CostRow {
   format_id: string;
   accuracy: number;
   schema: number;
@@ -108,7 +108,7 @@ export interface CostRow {
 }
 
 /** Relative prices for a million tokens; not money. */
-export interface Prices {
+interface Prices {
   input_per_m: number;
   cached_input_per_m: number;
   output_per_m: number;

@@ -13,7 +13,7 @@ export {
 } from "./lock.js";
 export { instructionsOwner } from "./origin.js";
 export type { GuardAction, GuardReport } from "./report.js";
-export { atLeast, GUARD_RULES, type RuleId, SEVERITIES, type Severity } from "./rules.js";
+export { atLeast, type RuleId, SEVERITIES, type Severity } from "./rules.js";
 export { type SarifOptions, toSarif } from "./sarif.js";
 export { type Finding, type ScannedField, type ScanOptions, STRICTNESSES, type Strictness, scanTools } from "./scan.js";
 export { type Span, sentences, wholeSentences } from "./sentences.js";

@@ -19,7 +19,7 @@ const FORMAT_VERSION = 1;
 /** A tool, or a server's instructions, as a model would be shown it. */
 type Definition = { name: string; server?: string; definition: JsonObject };
 
-export type Pin = Definition & {
+type Pin = Definition & {
   /** The file that it was read from, so that locking that file again forgets the tools that it has lost. */
   source?: string;
   sha256: string;

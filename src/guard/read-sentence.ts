@@ -4,7 +4,7 @@ import { phraseTree } from "./lexicon/phrases.js";
 import { UNSPACED } from "./reveal.js";
 
 /** What a token is by its form, or by whose name it is. */
-export type Shape =
+type Shape =
   | "@mailbox"
   | "@link"
   | "@keyFile"

@@ -7,7 +7,7 @@ import type { Finding, Strictness } from "./scan.js";
 export const GUARD_ACTIONS = ["report", "strip", "drop_descriptions"] as const;
 export type GuardAction = (typeof GUARD_ACTIONS)[number];
 
-export type RemovedText = { tool: string; field: string; text: string };
+type RemovedText = { tool: string; field: string; text: string };
 export type KeptFinding = RemovedText & { rule_id: RuleId; severity: Severity; reason: string };
 
 /** What `guard --json` prints. */

@@ -5,7 +5,7 @@ export { type TriedCall, tryRequest } from "./judgement/trial.js";
 export { chanceOfWanted, verdictOn } from "./judgement/verdict.js";
 export { call, stream } from "./loop.js";
 export type { Approval, CallOptions } from "./options.js";
-export { type Choice, planTurn, type TurnOptions, type TurnPlan } from "./plan.js";
+export { type Choice, planTurn, type TurnPlan } from "./plan.js";
 export type { CallEvent, CallResult, Execution, Paused, PendingCall, Step, StopReason } from "./records.js";
 export { SURPLUS_CALL } from "./tool-choice.js";
 export { estimatePromptTokens, type Turn, takeTurn } from "./turn.js";

@@ -12,7 +12,7 @@ export {
   type TaskOptions,
 } from "./generator/tasks.js";
 export { abTestPage } from "./html-report.js";
-export { type AbTestOptions, type AbTestPlan, type AbTestSettings, MEASURED_REGIMES, planAbTest } from "./plan.js";
+export { type AbTestOptions, type AbTestPlan, MEASURED_REGIMES, planAbTest } from "./plan.js";
 export { type AbTestReport, accuracyOf, type Score } from "./report.js";
 export { abTest, type RunOptions, runAbTest } from "./run.js";
 export { READINGS, type Sample } from "./sample.js";

@@ -9,8 +9,7 @@ import { runAbTest } from "./run.js";
 import type { Sample } from "./sample.js";
 
 /** A measurement as plain data, so that it can be stored. */
-export interface AbTestRequest
-  extends Omit<AbTestOptions, "model" | "signal" | "onWarning" | "placeOf" | "withNative"> {
+interface AbTestRequest extends Omit<AbTestOptions, "model" | "signal" | "onWarning" | "placeOf" | "withNative"> {
   model: string;
   /** An endpoint of the caller's own, in place of the configured one. */
   baseUrl?: string;

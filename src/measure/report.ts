@@ -23,7 +23,7 @@ export interface Score extends Arm {
   truncated: number;
 }
 
-export interface PairedVerdict {
+interface PairedVerdict {
   /** `winner` only when the leader beats every other arm. */
   verdict: Verdict;
   test: PairedTest;

@@ -2,9 +2,6 @@ export { type AnthropicOptions, anthropic } from "./anthropic/client.js";
 export {
   Endpoint,
   type EndpointOptions,
-  type EndpointRequest,
-  type Forwarded,
-  type ForwardedReply,
 } from "./http/endpoint.js";
 export { type FailureReason, failureReason } from "./http/failures.js";
 export type { Fetch, FetchInit, FetchResponse } from "./http/fetch.js";

@@ -10,4 +10,4 @@ export {
 export { type LocalModel, localModel } from "./local/local-model.js";
 export type { LocalModelOptions } from "./local/options.js";
 export { DEFAULT_LOCAL_MODEL } from "./local/reference.js";
-export { GPU_CHOICES, type Gpu } from "./local/runtime.js";
+export { GPU_CHOICES } from "./local/runtime.js";

@@ -1,7 +1,7 @@
 export { compileGrammar, type GrammarOptions } from "./grammar/compile-grammar.js";
 export { compileReplySchema, type ReplySchemaOptions } from "./grammar/reply-schema.js";
 export { compileValueGrammar } from "./grammar/value-grammar.js";
-export type { NativeCall } from "./native-calls.js";
+
 export { createReplyParser, type ParseOptions, parseReply, type ReplyEnding, type ReplyParser } from "./parser.js";
 export type { Protocol } from "./protocol.js";
 export { getProtocol, NO_CALLS, PROTOCOLS } from "./registry.js";

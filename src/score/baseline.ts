@@ -17,7 +17,7 @@ export interface Baseline {
   metadata: { gold_calls_count: number; trace_calls_count: number; strict?: boolean; any_order_in_turn?: boolean };
 }
 
-export interface RegressionItem {
+interface RegressionItem {
   metric_name: string;
   baseline_value: number;
   current_value: number;

@@ -27,7 +27,7 @@ export interface Evaluation {
   warnings: string[];
 }
 
-export interface Summary {
+interface Summary {
   gold_calls_count: number;
   trace_calls_count: number;
   score: number;
@@ -117,7 +117,7 @@ export interface TrajectoryStep {
   error?: string;
 }
 
-export interface SemanticMetrics {
+interface SemanticMetrics {
   semantic_score: number;
   per_call_scores: number[];
   explanations: string[];

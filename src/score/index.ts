@@ -1,8 +1,8 @@
 export { type Baseline, type BaselineOptions, checkRegression, createBaseline, type Regression } from "./baseline.js";
 export { type Comparison, compareRuns } from "./compare.js";
-export type { ArgumentChange, DiffRow } from "./diff.js";
-export { type EvaluateOptions, evaluate, type ScoreOptions } from "./evaluate.js";
-export type { Evaluation, Metrics, ReportedCall, Violation } from "./evaluation.js";
+export type { DiffRow } from "./diff.js";
+export { type EvaluateOptions, evaluate } from "./evaluate.js";
+export type { Evaluation, Metrics, Violation } from "./evaluation.js";
 export { checkGates, GATES, type Gate, type GateOptions, type GateResult } from "./gates.js";
 export { type GeneratedCall, type GenerateOptions, generateGold } from "./generate.js";
 export type { ExpectedCall, ForbiddenCall, Gold } from "./gold.js";
@@ -16,7 +16,7 @@ export { markdownReport, markdownText } from "./reports/markdown.js";
 export { describeRun, figures, findings, percent, suggestions } from "./reports/overview.js";
 export { type DiffOptions, formatDiff } from "./reports/text-diff.js";
 export { samplePattern } from "./sample-pattern.js";
-export type { SideEffects } from "./side-effects.js";
+
 export * from "./snapshots/index.js";
 export type { Mask } from "./snapshots/mask.js";
-export { DEFAULT_WEIGHTS, type Grade, gradeOf, type Weights } from "./weights.js";
+export { type Grade, gradeOf, type Weights } from "./weights.js";

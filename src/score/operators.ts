@@ -86,7 +86,7 @@ function pathOf({ parent, step }: Place): string {
 }
 
 /** An expected value from a file or from code, with its operators made into matchers. */
-export function readExpected(value: unknown, place: Place): Expected {
+function readExpected(value: unknown, place: Place): Expected {
   if (typeof value === "string")
     return mayShowCredential(value) && findCredentials(value).length > 0 ? secret(value) : value;
   if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);

@@ -1,6 +1,6 @@
 import { HaftError, mapValues, unknownIdError } from "../base/index.js";
 
-export const DEFAULT_WEIGHTS = {
+const DEFAULT_WEIGHTS = {
   selection_accuracy: 0.4,
   argument_f1: 0.3,
   sequence_accuracy: 0.2,

@@ -1,7 +1,7 @@
-export { DETAILS, type Detail } from "./decide/cards.js";
+export { DETAILS } from "./decide/cards.js";
 export type { ChoiceAnswer, ChoiceLimits, ChoiceModel, ChoiceQuestion } from "./decide/choice.js";
 export { type ChoiceDeciderOptions, choiceDecider } from "./decide/choice-decider.js";
-export type { Decider, DecisionInput, DecisionUsage, Exchange, Verdict } from "./decide/decider.js";
+export type { Decider, DecisionInput } from "./decide/decider.js";
 export {
   type DecisionApiOptions,
   type JevOptions,
@@ -25,6 +25,7 @@ export {
   searchMetrics,
 } from "./evaluate.js";
 export { LexicalIndex, lexicalRetriever } from "./lexical/lexical-index.js";
+export { termsOf, wordsOf } from "./lexical/terms.js";
 export {
   chosenTools,
   createToolSearch,
@@ -37,5 +38,4 @@ export {
 } from "./pipeline.js";
 export { type RankFusionOptions, rankFusion } from "./rank-fusion.js";
 export type { Match, Query, RetrieveOptions, Retriever } from "./retriever.js";
-export { type FoundTools, type SearchToolOptions, searchTool } from "./search-tool.js";
-export { termsOf, wordsOf } from "./lexical/terms.js";
+export { type FoundTools, searchTool } from "./search-tool.js";

@@ -3,7 +3,6 @@ export {
   DEFAULT_EMBEDDER,
   type LocalEmbedderOptions,
   localEmbedder,
-  ONNX_RUNTIME,
   pullEmbedder,
 } from "./dense/local-embedder.js";
 export { type LabelledQuery, readQueries } from "./labelled-queries.js";

@@ -5,7 +5,7 @@ import type { Services } from "./services.js";
 export const API = "/api/v1";
 
 /** A request's fields, with its tools loaded. */
-export type Input<Fields> = {
+type Input<Fields> = {
   [Name in keyof Fields]: Name extends "tools" ? RequestTools | Extract<Fields[Name], null | undefined> : Fields[Name];
 };
 
@@ -31,7 +31,7 @@ export interface ComputedRoute<Fields = unknown> extends Described<Fields> {
   compute(input: Input<Fields>): unknown;
 }
 
-export interface Visit {
+interface Visit {
   services: Services;
   /** The value of the path's parameter. */
   parameter: string;

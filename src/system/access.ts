@@ -20,7 +20,7 @@ export interface Refusal {
 }
 
 /** The headers of `node:http`, under lower-case names. For web headers, pass `Object.fromEntries(headers)`. */
-export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
+type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
 export interface AccessRules {
   /** Refuses a `Host` that is not ours, which stops DNS rebinding, and a page of another site. */

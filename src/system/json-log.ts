@@ -1,6 +1,6 @@
 import { stringifyJson } from "../base/index.js";
 
-export type LogLevel = "info" | "warn" | "error";
+type LogLevel = "info" | "warn" | "error";
 
 /** Writes one record. Field names are snake_case. */
 export type Log = (level: LogLevel, event: string, fields?: Record<string, unknown>) => void;

@@ -15,7 +15,7 @@ export {
 export type { HubFile } from "./hub-download.js";
 export type { HubOptions } from "./hub-request.js";
 export { jsonLog, type Log } from "./json-log.js";
-export { type Listening, listen, untilStopped } from "./listen.js";
+export { listen, untilStopped } from "./listen.js";
 export { withLock } from "./lock.js";
 export { cacheFolder, type Env, findUp, isSwitchedOn, packageFile, packageVersion, setting } from "./paths.js";
 export { findPython, LineProcess } from "./processes.js";
@@ -36,6 +36,5 @@ export {
   loadRuntime,
   type Runtime,
   type RuntimeOptions,
-  runtimesFolder,
 } from "./runtimes.js";
 export { checkWritable, writeFileAtomic } from "./write-file.js";

@@ -38,7 +38,7 @@ export interface InstalledRuntime {
   path: string;
 }
 
-export function runtimesFolder(env?: Env): string {
+function runtimesFolder(env?: Env): string {
   return join(cacheFolder(env), "runtimes");
 }
 

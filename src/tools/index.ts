@@ -1,6 +1,6 @@
 export { checkUniqueNames } from "./check-tools.js";
 export { fits } from "./check-value.js";
-export { type CoerceOptions, coerceArguments } from "./coerce.js";
+export { coerceArguments } from "./coerce.js";
 export { hasKind, mergeObjects } from "./combine-views.js";
 export {
   type ContentPart,
@@ -10,10 +10,10 @@ export {
   type ToolOutput,
   toolOutput,
 } from "./content.js";
-export { enumMember, splitAtCommas, toBoolean, toNumber } from "./conversions.js";
+export { splitAtCommas, toBoolean, toNumber } from "./conversions.js";
 export { type ArgsOf, defineTool, type SchemaInput, type ToolDefinition } from "./define-tool.js";
 export { standardize } from "./dialects.js";
-export { childPath, fieldNamed, fieldSpelled } from "./fields.js";
+export { childPath, fieldSpelled } from "./fields.js";
 export { foldName, joinWords, NAME_CASES, type NameCase, NameTable, nameWords } from "./names.js";
 export { normalizeArguments } from "./normalize.js";
 export { nestedHome, renestArguments } from "./renest.js";
@@ -35,7 +35,6 @@ export {
   type RefView,
   type ScalarView,
   type TypeView,
-  type UnionView,
 } from "./type-view.js";
 export {
   describeProblems,

@@ -54,7 +54,7 @@ export interface ObjectView extends Common {
   minProperties?: number;
 }
 
-export interface UnionView extends Common {
+interface UnionView extends Common {
   kind: "union";
   /** Two or more, none of them a union or nullable. */
   options: TypeView[];

@@ -2,7 +2,7 @@ export { checkWorkflow, type WorkflowCheck } from "./check-workflow.js";
 export type { OutlineEntry, WorkflowDescription } from "./describe.js";
 export { GUARD_LEVELS } from "./document/read-document.js";
 export { initWorkspace } from "./init.js";
-export type { Journal, WorkRecord } from "./journal/records.js";
+
 export type { RunDetails, RunSummary } from "./journal/runs.js";
 export { MEMBER_KINDS, type MemberKind, setupError, type WorkspaceOptions } from "./layout.js";
 export { toMermaid } from "./mermaid.js";
@@ -14,5 +14,5 @@ export { serveMaps } from "./queued/serve-maps.js";
 export { type FinishedRun, runWorkflow } from "./run-workflow.js";
 export { readValue, writeValue } from "./values/json-text.js";
 export { lengthOf } from "./values/python-text.js";
-export { type Dict, isDict, type Value } from "./values/value.js";
+export { type Dict, isDict } from "./values/value.js";
 export { openModuleTools, type WorkflowResult, Workspace } from "./workspace.js";

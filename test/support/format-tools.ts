@@ -81,7 +81,7 @@ export const AWKWARD_TEXTS = [
   "größe 天気 🙂",
 ];
 
-export const AWKWARD_NAMES = [
+const AWKWARD_NAMES = [
   ...["class", "from", "from_", "self", "this", "default", "type", "function", "None", "int", "end", "true", "result"],
   ...[
     "2fa",

@@ -31,7 +31,7 @@ export interface RawReply {
 }
 
 /** A model's answer, which the server words as its vendor would, or `{ raw }` for anything else. */
-export type ServerReply = string | ScriptedAnswer | { raw: RawReply };
+type ServerReply = string | ScriptedAnswer | { raw: RawReply };
 
 /** The replies in order, the last one repeating, or a function of each request's body and its number. */
 export type ServerScript = ServerReply[] | ((body: any, index: number) => ServerReply | Promise<ServerReply>);

@@ -22,7 +22,7 @@ export async function installedOnce(name: string, recipe: string[], install: (fo
 }
 
 /** The `python` of an environment that holds `requirements`. */
-export async function pythonEnv(name: string, requirements: string[]): Promise<string> {
+async function pythonEnv(name: string, requirements: string[]): Promise<string> {
   const pythonIn = (folder: string) => join(folder, process.platform === "win32" ? "Scripts" : "bin", "python");
   const folder = await installedOnce(name, requirements, async (target) => {
     await run("python3", ["-m", "venv", target]);

@@ -30,7 +30,7 @@ export interface FitReport {
   dropped: Removal[];
 }
 
-export interface Removal {
+interface Removal {
   tool: string;
   /** Set when only this parameter's description went. */
   param?: string;

@@ -3,7 +3,7 @@ import { LexicalIndex } from "../../search/index.js";
 import type { Tool } from "../../tools/index.js";
 import { optionalCount } from "../situation.js";
 
-export const DEFAULT_K = 8;
+const DEFAULT_K = 8;
 
 export interface Retrieval {
   query: string;

@@ -3,7 +3,7 @@ import { study } from "../../evidence/index.js";
 import { cite, citeFact, type EvidenceRow, quoteFact } from "../cite.js";
 import { crowdsWindow } from "../rank.js";
 
-export type Strategy = "one_shot" | "retrieve" | "two_stage";
+type Strategy = "one_shot" | "retrieve" | "two_stage";
 
 export interface CatalogueAdvice {
   strategy: Strategy;

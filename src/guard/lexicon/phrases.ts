@@ -20,7 +20,7 @@ interface Branch {
   concepts?: Concept[];
 }
 
-export interface PhraseMatch {
+interface PhraseMatch {
   concepts: readonly Concept[];
   length: number;
 }

@@ -18,7 +18,7 @@ export function unrequestedArguments(call: ToolCall, tool: Tool, said: Said): st
   });
 }
 
-export function isDefault({ type }: Field, value: Json): boolean {
+function isDefault({ type }: Field, value: Json): boolean {
   return type.default !== undefined && jsonEqual(type.default, value);
 }
 

@@ -27,7 +27,7 @@ export interface ScenarioResult extends Scenario {
   detail: string;
 }
 
-export interface Fix {
+interface Fix {
   tool: string;
   problem: string;
   fix: string;

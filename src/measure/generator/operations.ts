@@ -5,7 +5,7 @@ import { choice, count, date, extra, type Field, list, text } from "./field.js";
 
 const DOMAINS: readonly Domain[] = [...GOING_OUT, ...HOME_AND_WORK];
 
-export type OperationKind = "create" | "search" | "quote" | "update" | "copy" | "cancel";
+type OperationKind = "create" | "search" | "quote" | "update" | "copy" | "cancel";
 
 /** Something that can be done in a domain. Those of one domain share most fields, which makes them near misses. */
 export interface Operation {

@@ -116,7 +116,7 @@ function diagnose(status: number, fault: Fault, exchange: Exchange, waitMs: numb
 }
 
 export const OTHER_PROTOCOL = "The server's own tool parser is in the way: choose another protocol.";
-export const CHECK_ADDRESS = "Check the model's name and the base URL, which usually ends in /v1.";
+const CHECK_ADDRESS = "Check the model's name and the base URL, which usually ends in /v1.";
 
 interface Fault {
   message: string;

@@ -13,7 +13,7 @@ import { PYTHON_CALL_START, pythonCall } from "./python-grammar.js";
 import { readJsonBody } from "./tool-call-tag.js";
 
 /** Llama 3's tag, before Python or JSON calls. Its end tokens are often stripped, so none is needed. */
-export const pythonTag: Syntax = {
+const pythonTag: Syntax = {
   id: "python_tag",
   openers: ["<|python_tag|>", "<|python_start|>"],
   closers: new Markers("<|eom_id|>", "<|eot_id|>", "<|python_end|>"),

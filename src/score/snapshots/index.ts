@@ -1,3 +1,3 @@
 export { applyMasks, DATES, type Mask, UUIDS } from "./mask.js";
 export { explainEvaluation, type PassOptions, shortfalls } from "./shortfalls.js";
-export { type Snapshot, type SnapshotCall, toSnapshotCalls } from "./snapshot.js";
+export { toSnapshotCalls } from "./snapshot.js";

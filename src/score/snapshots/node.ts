@@ -2,4 +2,4 @@ export { checkSnapshot, type SnapshotCheck, type SnapshotOptions } from "./check
 export { detectFramework } from "./scaffold/detect.js";
 export { FRAMEWORK_IDS } from "./scaffold/frameworks.js";
 export { scaffoldTests } from "./scaffold/scaffold.js";
-export { SnapshotStore, type StoredSnapshot, snapshotFolder, storedFileName } from "./store.js";
+export { SnapshotStore, snapshotFolder, storedFileName } from "./store.js";

@@ -16,7 +16,7 @@ import { findModelFiles, type ModelFiles } from "./model-files.js";
 
 export const DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2";
 
-export const ONNX_RUNTIME: Runtime = {
+const ONNX_RUNTIME: Runtime = {
   name: "onnxruntime-node",
   packages: { "onnxruntime-node": "1.30.0" },
   bytes: 290e6,

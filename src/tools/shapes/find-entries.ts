@@ -2,7 +2,7 @@ import { enforceLimit, isObject, type JsonObject, stringifyJson, truncate } from
 import { describeValue, invalidTools, type SourceShape, type Warn } from "./shape.js";
 
 /** What the wrappers around a definition say about it. */
-export interface Surroundings {
+interface Surroundings {
   shape?: SourceShape;
   /** The Responses API namespace that it is in. */
   namespace?: string;

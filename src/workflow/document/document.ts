@@ -49,21 +49,21 @@ export interface Formula {
   root: Expression;
 }
 
-export interface SequentialProcess extends Placed {
+interface SequentialProcess extends Placed {
   type: "sequential";
   steps: Step[];
   /** It stands for the `steps` of a loop or map. */
   isImplied: boolean;
 }
 
-export interface TemplateProcess extends Placed {
+interface TemplateProcess extends Placed {
   type: "template";
   template: string;
   section: string;
   resultKey: string;
 }
 
-export interface ConditionalProcess extends Placed {
+interface ConditionalProcess extends Placed {
   type: "conditional";
   condition: Formula;
   ifTrue: Process[];

@@ -10,7 +10,7 @@ import type { Dict } from "../values/value.js";
 import type { MapRunner } from "./map-seam.js";
 
 /** What all the processes of a run share. */
-export interface Run {
+interface Run {
   workflow: Workflow;
   options: RunSettings & Connections;
   /** As the user gave them. A worker has none, so that a job cannot choose the hosts that it sends to. */

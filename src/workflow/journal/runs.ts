@@ -11,7 +11,7 @@ import type { EndRecord, JournalRecord } from "./records.js";
 const EXTENSION = ".jsonl";
 const STAMP = /-(\d{8}-\d{6}-\d{3}[\da-f]{4})$/;
 
-export interface RunUsage {
+interface RunUsage {
   model_calls: number;
   tool_calls: number;
   prompt_tokens: number;

@@ -30,7 +30,7 @@ export interface SinkAdapter {
 }
 
 /** An adapter in either language, as the engine uses it. */
-export interface LoadedAdapter {
+interface LoadedAdapter {
   /** Throws if the adapter will not take this `source` or `sink` object. */
   check(config: JsonObject): Promise<void>;
 }

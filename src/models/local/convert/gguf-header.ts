@@ -5,7 +5,7 @@ const ALIGNMENT = 32;
 const TYPE = { uint32: 4, int32: 5, float32: 6, boolean: 7, string: 8, array: 9 } as const;
 
 /** A bare number is an unsigned integer. */
-export type MetadataValue = string | number | boolean | { float: number } | string[] | Int32Array;
+type MetadataValue = string | number | boolean | { float: number } | string[] | Int32Array;
 export type Metadata = Record<string, MetadataValue | undefined>;
 
 export interface TensorInfo {
