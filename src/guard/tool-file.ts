@@ -82,8 +82,11 @@ function descend(root: Place | undefined, path: Path): Place | undefined {
 }
 
 function jsonDocuments(text: string): Place[] {
-  const isLines = parseJsonRecords(text).length > 1;
-  const records = isLines ? [...text.matchAll(/^[ \t]*[[{][^\r\n]*/gm)] : [{ 0: text, index: 0 }];
+  const numbers = new Set(parseJsonRecords(text).map(({ line }) => line));
+  // Only the lines that were read as records: one in a comment may hold an older copy of a tool.
+  const lines = (): RegExpExecArray[] =>
+    [...text.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)].filter((_, at) => numbers.has(at + 1));
+  const records = numbers.size > 1 ? lines() : [{ 0: text, index: 0 }];
   return records.flatMap(({ 0: record, index }) => {
     const tree = parseTree(record, [], { allowTrailingComma: true });
     return tree ? [fromJson(tree, index)] : [];
