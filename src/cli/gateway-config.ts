@@ -12,7 +12,7 @@ const CHAIN = "HAFT_GATEWAY_CHAIN";
 
 /** The servers of a configuration, which may well be the client's own and so hold the gateway too. */
 export async function gatewayServers(config: string, port: number | undefined, io: Io): Promise<McpServer[]> {
-  const all = await loadMcpConfig(config, { env: io.env, onWarning: io.warn });
+  const all = await loadMcpConfig(config, { env: io.env, onWarning: io.warn, skipsBroken: true });
   const path = realPath(config);
   const mark = createHash("sha256").update(path).digest("hex").slice(0, 12);
   const chain = io.env[CHAIN] ?? "";

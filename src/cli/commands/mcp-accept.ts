@@ -48,7 +48,9 @@ export const command = defineCommand({
       waiting.length === 0 ? "Nothing is waiting." : `Still to be accepted: ${plural(waiting.length, "change")}.`,
       isReview && waiting.length > 0 && "Name the tools that you trust, or '*' for all.",
     ];
-    const changes = (isReview ? waiting : accepted).map((change) => describeChange(change, io).join("\n"));
+    // A first lock would repeat every definition.
+    const shown = isReview ? waiting : before === EMPTY_LOCK ? [] : accepted;
+    const changes = shown.map((change) => describeChange(change, io).join("\n"));
     return { text: [...changes, summary.filter(Boolean).join(" ")].join("\n\n") };
   },
 });

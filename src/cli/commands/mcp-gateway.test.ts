@@ -118,7 +118,14 @@ test("leaves its own entry out of a client's configuration, and stops a loop tha
   expect([inner.code, inner.stderr]).toEqual([3, expect.stringContaining("starts a gateway on itself")]);
 });
 
+test("an entry that cannot be read does not keep the others from starting", async () => {
+  const gateway = startGateway({ odd: { url: "ftp://127.0.0.1" }, one: listedServer(["sweep"]) });
+  expect(await (await gateway.connect()).find("sweep")).toEqual(["sweep"]);
+  expect(gateway.log()).toMatch(/a server is left out: .*"odd" has a url that is not an HTTP address/);
+});
+
 test.each([
+  { config: "odd.json", code: 3, error: "has no command and no url" },
   { flags: ["--port", "1"], code: 2, error: "--port needs --http" },
   { flags: ["--http", "--host", "0.0.0.0"], code: 3, error: "needs a key" },
   { flags: ["--http", "--api-key-env", "UNSET"], code: 3, error: "is not set" },
@@ -130,6 +137,7 @@ test.each([
 ])("refuses to start: $error", async ({ config = "mcp.json", flags = [], code, error }) => {
   const path = scratch({
     "mcp.json": { mcpServers: { one: listedServer([]) } },
+    "odd.json": { mcpServers: { one: {} } },
     "empty.json": { mcpServers: {} },
     "bad.lock": { format_version: 9 },
   });

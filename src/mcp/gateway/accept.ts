@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { describeError, HaftError, nearest } from "../../base/index.js";
 import { compareWithLock, instructionsOwner, type LockChange, pinTools, type ToolLock } from "../../guard/index.js";
 import { updateLock } from "../../guard/node.js";
@@ -15,7 +16,10 @@ interface ListOptions {
 
 /** What a gateway would be offered. As there, a server that is down or a broken definition is only warned of. */
 export async function listOffered(servers: readonly McpServer[], options: ListOptions): Promise<Offered[]> {
-  const { timeoutMs, signal, onWarning } = options;
+  const { timeoutMs, onWarning } = options;
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  // Each server listens to it, and Node would call more than ten listeners a leak.
+  setMaxListeners(0, signal);
   const prefixes = serverPrefixes(servers.map(({ name }) => name));
   const list = async (server: McpServer): Promise<ServerTools> => {
     const connection = await connectMcp(server, { timeoutMs, signal, wholeTree: true, listener: {} });
@@ -24,7 +28,7 @@ export async function listOffered(servers: readonly McpServer[], options: ListOp
     return { name: server.name, instructions: connection.instructions, tools };
   };
   const outcomes = await Promise.allSettled(servers.map(list));
-  signal?.throwIfAborted();
+  signal.throwIfAborted();
   const failures = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
   if (failures.length === servers.length) throw failures[0];
   for (const failure of failures) onWarning(describeError(failure));

@@ -1,7 +1,15 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
-import { HaftError, isObject, type Json, type JsonObject, parseJson, unknownIdError } from "../../base/index.js";
+import {
+  describeError,
+  HaftError,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  unknownIdError,
+} from "../../base/index.js";
 import { type Env, parseEnvFile, type ReadOptions, readText, sourceName } from "../../system/node.js";
 import { expandVariables, type Variables } from "./variables.js";
 
@@ -28,6 +36,8 @@ export interface McpConfigOptions extends ReadOptions {
   /** Reads this server alone, even if it is disabled. */
   server?: string | undefined;
   env?: Env | undefined;
+  /** An entry that cannot be read is warned of and left out, unless no other can be read either. */
+  skipsBroken?: boolean | undefined;
   onWarning?: ((message: string) => void) | undefined;
 }
 
@@ -49,9 +59,16 @@ export async function readMcpConfig(document: Json, path: string, options: McpCo
   const { inputs } = isObject(document.mcp) ? document.mcp : document;
   const shared = { env, warn, workspace: workspaceOf(path), inputs: [inputs].flat().filter(isObject) };
   const chosen = Object.entries(entries).filter(([name, entry]) => (server ? name === server : !isDisabled(entry)));
-  return Promise.all(
+  const outcomes = await Promise.allSettled(
     chosen.map(([name, entry]) => readServer(name, entry, { ...shared, subject: `${source}: server "${name}"` })),
   );
+  const maySkip = options.skipsBroken && outcomes.some(({ status }) => status === "fulfilled");
+  return outcomes.flatMap((outcome) => {
+    if (outcome.status === "fulfilled") return [outcome.value];
+    if (!maySkip) throw outcome.reason;
+    warn(`a server is left out: ${describeError(outcome.reason)}`);
+    return [];
+  });
 }
 
 /** The servers of an MCP client configuration, by name; `undefined` for any other document. */

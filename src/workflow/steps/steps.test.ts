@@ -138,6 +138,11 @@ test.each([
   expect([(await run("--resume")).stderr, read("calls.log")]).toEqual([expect.stringContaining(said), log]);
 });
 
+test("a model that will not call, though it must, fails its step with that reason", async () => {
+  const { run } = await project([sum()], { files, provider: { settings: { tool_choice: "required" } } });
+  expect((await run()).stderr).toContain("the agent's tool_choice demands one");
+});
+
 test("a tool that needs approval waits for it", async () => {
   const { run, read } = await project([sum()], {
     files: { ".haft/tools/sums.js": counter("needsApproval: true,") },

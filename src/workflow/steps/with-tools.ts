@@ -46,7 +46,7 @@ export async function answerWithTools(calls: StepCalls, messages: readonly Messa
     }
   }
   const last = result.steps.at(-1);
-  if (!last || !["no_call", "cut_off", "refused"].includes(result.stopped)) throw failureOf(result);
+  if (!last || !["no_call", "cut_off", "refused"].includes(result.stopped)) throw failureOf(result, agent.provider);
   return { text: last.reply, finish_reason: last.finish_reason, calls: traceOfRun(result).calls };
 }
 
@@ -91,7 +91,7 @@ async function takeTurns(calls: StepCalls, messages: readonly Message[], isNativ
   return result;
 }
 
-function failureOf({ stopped, steps, pending }: CallResult): HaftError {
+function failureOf({ stopped, steps, pending }: CallResult, { toolChoice }: Provider): HaftError {
   if (stopped === "max_steps") {
     return new HaftError("step_failed", `the model was still calling tools after ${plural(steps.length, "round")}`, {
       hint: "Raise the step's max_rounds, or say in its prompt when to stop.",
@@ -100,6 +100,14 @@ function failureOf({ stopped, steps, pending }: CallResult): HaftError {
   if (stopped === "needs_approval") {
     return new HaftError("tool_failed", `the call to ${pending[0]?.name} needs approval`, {
       hint: "Run it in a terminal, or pass --yes.",
+    });
+  }
+  if (
+    (toolChoice === "required" || typeof toolChoice === "object") &&
+    steps.every(({ executed }) => executed.length === 0)
+  ) {
+    return new HaftError("step_failed", "the model made no valid call, though the agent's tool_choice demands one", {
+      hint: 'Set it to "auto", or use another model.',
     });
   }
   const problem = steps.at(-1)?.executed.find(({ error }) => error)?.error ?? "";
