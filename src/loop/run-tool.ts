@@ -1,4 +1,13 @@
-import { errorMessage, formatCount, type Json, stringifyJson, truncate, tryParseJson } from "../base/index.js";
+import {
+  abortable,
+  deadline,
+  errorMessage,
+  formatCount,
+  type Json,
+  stringifyJson,
+  truncate,
+  tryParseJson,
+} from "../base/index.js";
 import { type ImagePart, isToolOutput, type Tool } from "../tools/index.js";
 import type { Execution, PendingCall } from "./records.js";
 
@@ -9,8 +18,6 @@ export interface RunOptions {
   signal: AbortSignal | undefined;
 }
 
-/** The longest delay that a timer takes. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 /** Vendors refuse an image over about 5 MB. */
 const LARGEST_IMAGE_BASE64 = 5 * 1024 * 1024;
 
@@ -34,20 +41,14 @@ type Outcome = Pick<Execution, "ok" | "result" | "error" | "images" | "truncated
 
 async function withDeadline(tool: Tool, call: PendingCall, input: unknown, options: RunOptions): Promise<unknown> {
   const timeoutMs = tool.timeoutMs ?? options.timeoutMs;
-  const deadline = new AbortController();
-  const late = new DOMException(`the tool did not finish within ${timeoutMs / 1000} s`, "TimeoutError");
-  const timer = setTimeout(() => deadline.abort(late), Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
-  const giveUp = (): void => deadline.abort(options.signal?.reason);
-  options.signal?.throwIfAborted();
-  options.signal?.addEventListener("abort", giveUp);
-  const { signal } = deadline;
-  // The tool may ignore its signal, so the wait ends without it.
-  const aborted = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  const late = (): Error => new DOMException(`the tool did not finish within ${timeoutMs / 1000} s`, "TimeoutError");
+  const { signal, clear } = deadline(timeoutMs, options.signal, late);
   try {
-    return await Promise.race([aborted, tool.execute?.(input, { signal, callId: call.id, context: options.context })]);
+    const result = tool.execute?.(input, { signal, callId: call.id, context: options.context });
+    // The tool may ignore its signal, so the wait ends without it.
+    return await abortable(Promise.resolve(result), signal);
   } finally {
-    clearTimeout(timer);
-    options.signal?.removeEventListener("abort", giveUp);
+    clear();
   }
 }
 

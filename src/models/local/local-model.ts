@@ -1,4 +1,4 @@
-import { HaftError } from "../../base/index.js";
+import { abortable, HaftError } from "../../base/index.js";
 import type { Capability, Model, ModelRequest } from "../model.js";
 import type { Engine } from "./engine.js";
 import { type LocalModelOptions, settleOptions } from "./options.js";
@@ -29,7 +29,7 @@ export function localModel(given: LocalModelOptions = {}): LocalModel {
         loading = undefined;
         throw error;
       });
-    return unlessAborted(loading, signal);
+    return abortable(loading, signal);
   }
 
   return {
@@ -62,12 +62,4 @@ function checkRequest({ messages, tools, jsonSchema }: ModelRequest): void {
   if (tools?.length || types.has("tool_call") || types.has("tool_result")) {
     refuse("native tool definitions or calls", "Choose a protocol other than native.");
   }
-}
-
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const onAbort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", onAbort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
-  });
 }

@@ -1,7 +1,7 @@
-import { mkdir, open, rename, rm } from "node:fs/promises";
+import { mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isObject, type JsonObject, parseJson } from "../../../base/index.js";
-import { checkFreeSpace, type FetchOptions, fileError, readTextIfExists } from "../../../system/node.js";
+import { checkFreeSpace, type FetchOptions, fileError, moveIntoPlace, readTextIfExists } from "../../../system/node.js";
 import { type Architecture, type ExpectedTensor, readArchitecture } from "./architecture.js";
 import { ggufHeader, type Metadata, padding, type TensorInfo, tensorBytes } from "./gguf-header.js";
 import { BLOCK, ENCODINGS } from "./quantize.js";
@@ -96,7 +96,7 @@ export async function convert(conversion: Conversion, destination: string, optio
     } finally {
       await file.close();
     }
-    await rename(partial, destination);
+    await moveIntoPlace(partial, destination);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
     options.signal?.throwIfAborted();
