@@ -58,22 +58,14 @@ export {
 export type { Env, FetchEvent, HubOptions, ReadOptions } from "./system/node.js";
 export { type OpenTelemetry, openTelemetry, type TelemetryOptions } from "./telemetry/node.js";
 export { loadTrace } from "./traces/node.js";
-export {
-  type AdapterContext,
-  type Failure as WorkflowFailure,
-  type Inputs as WorkflowInputs,
-  type MemberKind,
-  type OpenTools,
-  type RunDetails,
-  type RunEvent,
-  type RunOptions,
-  type RunSummary,
-  type SinkAdapter,
-  type SourceAdapter,
-  toMermaid,
-  type WorkflowCheck,
-  type WorkflowDescription,
-  type WorkflowResult,
-  Workspace,
-  type WorkspaceOptions,
-} from "./workflow/node.js";
+
+// Not through workflow/node.ts, whose types name bullmq and ioredis: a user's project must compile without them.
+export type { WorkflowCheck } from "./workflow/check-workflow.js";
+export type { WorkflowDescription } from "./workflow/describe.js";
+export type { RunDetails, RunSummary } from "./workflow/journal/runs.js";
+export type { MemberKind, WorkspaceOptions } from "./workflow/layout.js";
+export { toMermaid } from "./workflow/mermaid.js";
+export type { Failure as WorkflowFailure, Inputs as WorkflowInputs, RunEvent, RunOptions } from "./workflow/options.js";
+export type { AdapterContext, SinkAdapter, SourceAdapter } from "./workflow/plugins/adapters.js";
+export type { OpenTools } from "./workflow/plugins/open-plugin.js";
+export { type WorkflowResult, Workspace } from "./workflow/workspace.js";

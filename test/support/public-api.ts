@@ -32,7 +32,8 @@ export function readPublicApi(root: string) {
     for (const symbol of checker.getExportsOfModule(module)) {
       const target = resolve(symbol);
       exported.set(target, symbol.name);
-      (target.flags & ts.SymbolFlags.Value ? entry.values : entry.types).push(symbol.name);
+      const isValue = target.flags & ts.SymbolFlags.Value && !symbol.declarations?.some(ts.isTypeOnlyExportDeclaration);
+      (isValue ? entry.values : entry.types).push(symbol.name);
     }
     return entry;
   });
@@ -47,7 +48,7 @@ export function readPublicApi(root: string) {
   }
 
   function isOwnType({ flags, declarations = [] }: ts.Symbol): boolean {
-    const isOurs = (node: ts.Node) => !join(node.getSourceFile().fileName).includes("node_modules", root.length - 1);
+    const isOurs = (node: ts.Node) => join(node.getSourceFile().fileName).startsWith(join(root, "dist"));
     return !(flags & ts.SymbolFlags.TypeParameter) && declarations.some(isOurs);
   }
 
