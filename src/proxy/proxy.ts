@@ -2,7 +2,7 @@ import { BoundedCache, isHaftError, type Json, printable, stringifyJson, truncat
 import { canForward, type ForwardingModel } from "../models/index.js";
 import type { Api } from "./apis/api.js";
 import { chatApi } from "./apis/chat.js";
-import { isAnthropicClient, wordFailure } from "./apis/errors.js";
+import { failureEvent, isAnthropicClient, wordFailure } from "./apis/errors.js";
 import { Fields } from "./apis/fields.js";
 import { messagesApi } from "./apis/messages.js";
 import { describeModel, describeModels } from "./apis/models.js";
@@ -127,7 +127,9 @@ class Handler {
     const model = recording?.replay ? undefined : this.#routes.model(name);
     if (model && canForward(model) && (await forwards(api, path, fields, model, visit))) {
       await this.#slots.take(visit.signal);
-      return forward(model, { path, request, text, body, visit, recording });
+      const errorEvent = (error: unknown): string =>
+        failureEvent(this.#failureOf(error, visit), model.api === "anthropic");
+      return forward(model, { path, request, text, body, visit, recording, errorEvent });
     }
 
     const { ask, writer, callIdPrefix } = api.read(fields, name || (model?.id ?? ""), request.headers);

@@ -21,8 +21,8 @@ async function behindOpenAi(
   return { server, ...(await startProxy({ model: open(server.model), open, ...options })) };
 }
 
-async function behindAnthropic(script: ServerScript) {
-  const server = await anthropicServer(script, { apiKey: KEY });
+async function behindAnthropic(script: ServerScript, model?: string) {
+  const server = await anthropicServer(script, { apiKey: KEY, model });
   return {
     server,
     ...(await startProxy({ model: anthropic({ baseUrl: server.url, model: server.model, apiKey: KEY }) })),
@@ -53,6 +53,12 @@ describe("a request without tools, in the upstream's own API", () => {
     const { post, server } = await behindOpenAi([{ raw: { events: [chunk({ content: "a" })], ending: "hang" } }]);
     await (await post(CHAT, { ...hello, stream: true })).body?.cancel();
     await expect(server.requests[0]?.closed).resolves.toBeUndefined();
+  });
+
+  test("ends with the API's own error when the upstream breaks off", async () => {
+    const { openai } = await behindOpenAi([{ raw: { events: [chunk({ content: "a" })], ending: "reset" } }]);
+    const stream = openai.chat.completions.stream({ model: "any", messages: ASKING[CHAT].messages });
+    await expect(stream.finalChatCompletion()).rejects.toMatchObject({ code: "server_error" });
   });
 
   test("keeps Anthropic's version and betas", async () => {
@@ -183,6 +189,19 @@ describe("a request shaped like Claude Code's", () => {
     expect(first).not.toMatch(/billing|cache_control|web_search/);
     expect(first).toMatch(/Later.*You write code.*<\/system-reminder>\\n\\nOslo\?.*data:image\/png;base64,AAAA/);
     expect(warnings).toHaveLength(2);
+  });
+
+  test("reaches another model behind Anthropic's API without its billing block", async () => {
+    const { post, server } = await behindAnthropic(["Cold."], "qwen3-coder");
+    await (await post("messages", request("11111"))).text();
+    expect(server.chats[0].system).toEqual([{ type: "text", text: "You write code.", ...mark }]);
+  });
+
+  test("is told why it cannot have the web search that it demands", async () => {
+    const { post, server } = await behindOpenAi(["Made up."]);
+    const response = await post("messages", { ...request("1"), tool_choice: { type: "tool", name: "web_search" } });
+    expect([response.status, server.chats]).toEqual([400, []]);
+    expect(await response.text()).toContain("only its vendor's models can use: web_search_20250305");
   });
 
   test("reaches Anthropic with its blocks and cache marks", async () => {

@@ -1,5 +1,6 @@
 import { createOpenAI } from "@ai-sdk/openai";
 import { generateText, type ModelMessage, Output, stepCountIs, streamText, tool, wrapLanguageModel } from "ai";
+import { MockLanguageModelV3 } from "ai/test";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { scratch } from "../../../test/support/files.js";
@@ -8,6 +9,7 @@ import { chunk, openaiError, openaiServer } from "../../../test/support/openai-s
 import { forecast, twoCities, written } from "../../../test/support/proxy.js";
 import { recordTraces, replayTraces } from "../../proxy/node.js";
 import { type HaftMiddlewareOptions, haftMiddleware } from "./index.js";
+import type { SdkResult } from "./sdk-types.js";
 
 const inputSchema = z.object({ city: z.string(), days: z.number().int().optional() });
 const tools = { get_weather: tool({ inputSchema, execute: forecast }) };
@@ -18,6 +20,13 @@ async function wrapped(script: ServerScript, options?: HaftMiddlewareOptions) {
   const server = await openaiServer(script);
   const provider = createOpenAI({ baseURL: server.url, apiKey: "key" });
   return { server, model: wrapLanguageModel({ model: provider.chat("any"), middleware: haftMiddleware(options) }) };
+}
+
+function replying(part: SdkResult["content"][number], modelId?: string) {
+  const inputTokens = { total: 1, noCache: 1, cacheRead: 0, cacheWrite: 0 };
+  const usage = { inputTokens, outputTokens: { total: 1, text: 1, reasoning: 0 } };
+  const finishReason = { unified: "stop", raw: "stop" } as const;
+  return new MockLanguageModelV3({ modelId, doGenerate: { content: [part], finishReason, usage, warnings: [] } });
 }
 
 describe.each([
@@ -88,6 +97,35 @@ test("native calls are repaired, and the choice of tool reaches the provider", a
     { tool_choice: "required", tools: [{ function: { name: "get_weather" } }] },
     { messages: [{ role: "user" }, { tool_calls: [{}] }, { role: "tool", content: "4 degrees in Oslo" }] },
   ]);
+});
+
+test("a provider gets back its calls' signatures, and the cache marks of the prompt", async () => {
+  const signature = { google: { thoughtSignature: "signed" } };
+  const mark = { anthropic: { cacheControl: { type: "ephemeral" } } };
+  const provider = replying({
+    type: "tool-call",
+    toolCallId: "0",
+    toolName: "get_weather",
+    input: '{"city":"Oslo"}',
+    providerMetadata: signature,
+  });
+  await generateText({
+    model: wrapLanguageModel({ model: provider, middleware: haftMiddleware({ protocol: "native" }) }),
+    tools,
+    system: { role: "system", content: "Be kind.", providerOptions: mark },
+    messages: [{ role: "user", content: "Oslo?", providerOptions: mark }],
+    stopWhen: stepCountIs(2),
+  });
+  const [first, second] = provider.doGenerateCalls.map(({ prompt }) => prompt);
+  expect(first?.map(({ providerOptions }) => providerOptions)).toEqual([mark, mark]);
+  expect(second?.[2]?.content).toMatchObject([{ type: "tool-call", providerOptions: signature }]);
+});
+
+test("a model is not asked whether a doubtful call fits, as it could give no probabilities", async () => {
+  const provider = replying({ type: "text", text: written("get_weather", { city: "Lima" }) }, "smollm2-1.7b");
+  const model = wrapLanguageModel({ model: provider, middleware: haftMiddleware() });
+  const { toolCalls } = await generateText({ model, tools, prompt: "Sing a song" });
+  expect([toolCalls.length, provider.doGenerateCalls.length]).toEqual([1, 1]);
 });
 
 test("files reach the model, and structured output works beside tools", async () => {

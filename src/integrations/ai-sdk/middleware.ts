@@ -3,8 +3,8 @@ import type { Profile } from "../../advisor/index.js";
 import type { Json, JsonObject } from "../../base/index.js";
 import { type AnswerEvent, Answerer, type AnswerOptions, type Ask, Toolsets } from "../../proxy/index.js";
 import { readPrompt } from "./prompt.js";
-import { type Extras, toResult, toStream } from "./result.js";
-import { sdkModel } from "./sdk-model.js";
+import { toResult, toStream } from "./result.js";
+import { type Extras, sdkModel } from "./sdk-model.js";
 import type { SdkModel, SdkParams } from "./sdk-types.js";
 
 export interface HaftMiddlewareOptions extends AnswerOptions {
@@ -17,8 +17,9 @@ export interface HaftMiddlewareOptions extends AnswerOptions {
  * and callbacks work as before.
  */
 export function haftMiddleware(options: HaftMiddlewareOptions = {}): LanguageModelMiddleware {
-  const { profile, protocol, recording } = options;
-  const answerer = new Answerer(options);
+  const { profile, protocol, recording, without = [] } = options;
+  // The SDK's models give no probabilities, so asking one whether a tool fits would be a request for nothing.
+  const answerer = new Answerer({ ...options, without: [...without, "fit"] });
   const toolsets = new Toolsets();
   const hasNativeTools = (protocol ?? profile?.protocol) === "native";
   const passes = ({ tools = [], prompt }: SdkParams): boolean =>
@@ -26,8 +27,8 @@ export function haftMiddleware(options: HaftMiddlewareOptions = {}): LanguageMod
 
   function answer(model: SdkModel, params: SdkParams, streams: boolean, signal: AbortSignal | undefined): Answer {
     const ask = readParams(params, toolsets);
-    const extras: Extras = { warnings: [] };
-    const asked = sdkModel({ model, params, streams, hasNativeTools, onResult: (more) => Object.assign(extras, more) });
+    const extras: Extras = { warnings: [], calls: [] };
+    const asked = sdkModel({ model, params, streams, hasNativeTools, extras });
     const events = answerer.answer(ask, { upstream: () => ({ model: asked, profile }), signal, callIdPrefix: "call_" });
     return { ask, events, extras };
   }

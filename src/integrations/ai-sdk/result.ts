@@ -1,8 +1,6 @@
 import { type AnswerEvent, type Reply, reportOf } from "../../proxy/index.js";
-import type { SdkResult, SdkStreamPart } from "./sdk-types.js";
-
-/** What the provider said beside its last reply. */
-export type Extras = Pick<SdkResult, "warnings" | "providerMetadata">;
+import type { Extras } from "./sdk-model.js";
+import type { SdkResult, SdkStreamPart, SdkToolCall } from "./sdk-types.js";
 
 const FINISH_REASONS: Record<Reply["status"], SdkResult["finishReason"]["unified"]> = {
   answer: "stop",
@@ -16,7 +14,7 @@ const FINISH_REASONS: Record<Reply["status"], SdkResult["finishReason"]["unified
 export function toResult(reply: Reply, extras: Extras): SdkResult {
   const words = (["reasoning", "text"] as const).flatMap((type) => (reply[type] ? { type, text: reply[type] } : []));
   const warnings = [...extras.warnings, ...asWarnings(reply.warnings)];
-  return { content: [...words, ...callsOf(reply)], warnings, ...finishOf(reply, extras) };
+  return { content: [...words, ...callsOf(reply, extras)], warnings, ...finishOf(reply, extras) };
 }
 
 /** A failure before the first event rejects, which is when the SDK retries. */
@@ -36,7 +34,7 @@ export async function toStream(
       const event = next.value;
       if (open && open.type !== event.type) yield { type: `${open.type}-end`, id: open.id };
       if (event.type === "done") {
-        for (const call of callsOf(event.reply)) {
+        for (const call of callsOf(event.reply, extras)) {
           yield { type: "tool-input-start", id: call.toolCallId, toolName: call.toolName };
           yield { type: "tool-input-delta", id: call.toolCallId, delta: call.input };
           yield { type: "tool-input-end", id: call.toolCallId };
@@ -69,13 +67,11 @@ export async function toStream(
   });
 }
 
-function callsOf({ calls }: Reply): Extract<SdkStreamPart, { type: "tool-call" }>[] {
-  return calls.map(({ id, name, arguments_json: input }) => ({
-    type: "tool-call",
-    toolCallId: id,
-    toolName: name,
-    input,
-  }));
+function callsOf({ calls }: Reply, extras: Extras): SdkToolCall[] {
+  return calls.map(({ id, upstream_id, name, arguments_json: input }) => {
+    const { providerMetadata } = extras.calls.findLast(({ toolCallId }) => toolCallId === upstream_id) ?? {};
+    return { type: "tool-call", toolCallId: id, toolName: name, input, ...(providerMetadata && { providerMetadata }) };
+  });
 }
 
 function finishOf(reply: Reply, extras: Extras): Pick<SdkResult, "finishReason" | "usage" | "providerMetadata"> {

@@ -1,7 +1,14 @@
 import { HaftError, type JsonObject } from "../../base/index.js";
 import type { Model, ModelEvent, ModelReply, ModelRequest, Part, ReasoningPart } from "../../models/index.js";
 import { writePrompt } from "./prompt.js";
-import type { SdkModel, SdkParams, SdkResult, SdkStreamPart } from "./sdk-types.js";
+import { withProviderOptions } from "./provider-options.js";
+import type { SdkModel, SdkParams, SdkResult, SdkStreamPart, SdkToolCall } from "./sdk-types.js";
+
+/** What the provider said beside its words, which the turn has no place for. */
+export interface Extras extends Pick<SdkResult, "warnings" | "providerMetadata"> {
+  /** Its native calls, of every attempt. Their metadata can be a signature that it needs back. */
+  calls: SdkToolCall[];
+}
 
 export interface SdkCall {
   model: SdkModel;
@@ -9,8 +16,8 @@ export interface SdkCall {
   params: SdkParams;
   streams: boolean;
   hasNativeTools: boolean;
-  /** Told of the provider's warnings and metadata. */
-  onResult(result: Partial<Pick<SdkResult, "warnings" | "providerMetadata">>): void;
+  /** Filled in as the replies come. */
+  extras: Extras;
 }
 
 const FINISH_REASONS: Record<string, ModelReply["finish_reason"]> = { length: "length", "content-filter": "refused" };
@@ -21,18 +28,18 @@ export function sdkModel(call: SdkCall): Model {
     id: call.model.modelId,
     supports: async (capability) => capability === "images" || (capability === "native_tools" && call.hasNativeTools),
     contextWindow: async () => undefined,
-    stream: (request) => readParts(partsOf(call, toParams(request, call.params)), call),
+    stream: (request) => readParts(partsOf(call, toParams(request, call)), call),
   };
 }
 
-function toParams(request: ModelRequest, params: SdkParams): SdkParams {
+function toParams(request: ModelRequest, { params, extras }: SdkCall): SdkParams {
   const { messages, tools, toolChoice = "auto", maxTokens, temperature, stop, signal } = request;
   const given = new Map(params.tools?.map((tool) => [tool.name, tool]));
   const choice =
     typeof toolChoice === "string" ? { type: toolChoice } : { type: "tool" as const, toolName: toolChoice.name };
   return {
     ...params,
-    prompt: writePrompt(messages),
+    prompt: withProviderOptions(writePrompt(messages), params.prompt, extras.calls),
     tools: tools?.map(({ name, description, inputSchema }) => {
       return { ...given.get(name), type: "function" as const, name, description, inputSchema };
     }),
@@ -68,7 +75,7 @@ async function* readParts(parts: AsyncIterable<SdkStreamPart>, call: SdkCall): A
   let text = "";
   for await (const part of parts) {
     if (part.type === "error") throw part.error;
-    if (part.type === "stream-start") call.onResult({ warnings: part.warnings });
+    if (part.type === "stream-start") call.extras.warnings = part.warnings;
     if (part.type === "text-delta") {
       text += part.delta;
       yield { type: "text", text: part.delta };
@@ -81,11 +88,13 @@ async function* readParts(parts: AsyncIterable<SdkStreamPart>, call: SdkCall): A
       thought.text += part.delta;
       yield { type: "reasoning", text: part.delta };
     }
-    if (part.type === "tool-call")
+    if (part.type === "tool-call") {
       calls.push({ type: "tool_call", id: part.toolCallId, name: part.toolName, arguments_json: part.input });
+      call.extras.calls.push(part);
+    }
     if (part.type !== "finish") continue;
     if (part.finishReason.unified === "error") break;
-    call.onResult({ providerMetadata: part.providerMetadata });
+    call.extras.providerMetadata = part.providerMetadata;
     const { inputTokens, outputTokens } = part.usage;
     const { total: prompt_tokens = 0, cacheRead: cached_tokens = 0 } = inputTokens;
     const reply: ModelReply = {

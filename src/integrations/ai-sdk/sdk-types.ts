@@ -11,3 +11,4 @@ export type SdkMessage = SdkParams["prompt"][number];
 export type SdkPart = Exclude<SdkMessage["content"], string>[number];
 export type SdkResult = Awaited<ReturnType<WrapGenerate>>;
 export type SdkStreamPart = Awaited<ReturnType<WrapStream>>["stream"] extends ReadableStream<infer Part> ? Part : never;
+export type SdkToolCall = Extract<SdkStreamPart, { type: "tool-call" }>;

@@ -4,7 +4,7 @@ import type { Failure } from "../http/failure.js";
 import { type Delta, newId, type Reply, type ReplyCall, reportOf } from "../turn/ask.js";
 import type { Toolset } from "../turn/toolset.js";
 import { type ReplyWriter, unixTime } from "./api.js";
-import { openaiError } from "./errors.js";
+import { failureEvent } from "./errors.js";
 import { freeformInput } from "./openai.js";
 
 const FINISH_REASONS: Partial<Record<Reply["status"], string>> = {
@@ -60,7 +60,7 @@ export class ChatWriter implements ReplyWriter {
   }
 
   fail(failure: Failure): string {
-    return event({ error: openaiError(failure) });
+    return failureEvent(failure, false);
   }
 
   #call(call: ReplyCall): JsonObject {

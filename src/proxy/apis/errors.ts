@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../base/index.js";
+import { type JsonObject, stringifyJson } from "../../base/index.js";
 import type { Failure } from "../http/failure.js";
 import type { Incoming } from "../http/wire.js";
 
@@ -31,6 +31,11 @@ export function wordFailure(failure: Failure, anthropic: boolean): { status: num
   return { status, body: { type: "error", error: anthropicError(failure) } };
 }
 
+/** The event that ends a failed stream of messages, or of chat completions. */
+export function failureEvent(failure: Failure, anthropic: boolean): string {
+  return `${anthropic ? "event: error\n" : ""}data: ${stringifyJson(wordFailure(failure, anthropic).body)}\n\n`;
+}
+
 /** Clients match on the vendors' own phrases for an overflow, and on their codes. */
 export function openaiError({ status, cause, message, param, overflow }: Failure): JsonObject {
   const sizes = overflow
@@ -45,7 +50,7 @@ export function openaiError({ status, cause, message, param, overflow }: Failure
   };
 }
 
-export function anthropicError({ status, cause, message, overflow }: Failure): JsonObject {
+function anthropicError({ status, cause, message, overflow }: Failure): JsonObject {
   const sizes = overflow ? `${overflow.tokens} tokens > ${overflow.window} maximum` : message;
   const type = ANTHROPIC_TYPES[status] ?? (status >= 500 ? "api_error" : "invalid_request_error");
   return {

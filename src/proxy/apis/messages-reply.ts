@@ -3,7 +3,7 @@ import type { Usage } from "../../models/index.js";
 import type { Failure } from "../http/failure.js";
 import { type Delta, newId, type Reply, reportOf } from "../turn/ask.js";
 import { namedEvent, type ReplyWriter } from "./api.js";
-import { anthropicError } from "./errors.js";
+import { failureEvent } from "./errors.js";
 
 /** Clients drop a thinking block that has no signature. This one marks it as Haft's when it comes back. */
 export const UNSIGNED = "haft";
@@ -70,7 +70,7 @@ export class MessagesWriter implements ReplyWriter {
   }
 
   fail(failure: Failure): string {
-    return namedEvent("error", { error: anthropicError(failure) });
+    return failureEvent(failure, true);
   }
 
   #start(content_block: JsonObject): string {

@@ -16,11 +16,13 @@ export interface Forwarding {
   body: JsonObject;
   visit: Visit;
   recording: Recording | undefined;
+  /** A failure as the last event of a stream in the client's API. */
+  errorEvent(error: unknown): string;
 }
 
 /** Carries a request to the upstream and its reply back, byte for byte. Only a model's alias is replaced. */
 export async function forward(model: ForwardingModel, forwarding: Forwarding): Promise<Outgoing> {
-  const { path, request, text, body, visit, recording } = forwarding;
+  const { path, request, text, body, visit, recording, errorEvent } = forwarding;
   const reply = await model.forward(path, {
     body: body.model === model.id ? text : stringifyJson({ ...body, model: model.id }),
     headers: picked(request.headers, REQUEST_HEADERS),
@@ -32,7 +34,25 @@ export async function forward(model: ForwardingModel, forwarding: Forwarding): P
   const keep = (whole: string): Promise<void> | undefined =>
     recording?.keepForwarded?.(path, body, { content_type: headers["content-type"] ?? "", text: whole });
   const chunks = recording?.keepForwarded && status === 200 ? copied(reply.body, keep) : reply.body;
-  return { status, headers, body: chunks };
+  const isStream = headers["content-type"]?.startsWith("text/event-stream");
+  return { status, headers, body: isStream ? withLastWord(chunks, errorEvent) : chunks };
+}
+
+/** A stream that breaks between two events ends with an error that the client can read. Within one, it can only break. */
+async function* withLastWord(
+  chunks: AsyncIterable<Uint8Array>,
+  errorEvent: Forwarding["errorEvent"],
+): AsyncGenerator<Uint8Array, void> {
+  let tail = "\n\n";
+  try {
+    for await (const chunk of chunks) {
+      tail = (tail + String.fromCharCode(...chunk.subarray(-4))).slice(-4);
+      yield chunk;
+    }
+  } catch (error) {
+    if (!/\n\r?\n$/.test(tail)) throw error;
+    yield new TextEncoder().encode(errorEvent(error));
+  }
 }
 
 async function* copied(

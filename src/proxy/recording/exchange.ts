@@ -5,7 +5,7 @@ import { applyMasks, type Mask } from "../../score/index.js";
 import { toPlainData } from "../../traces/index.js";
 import { digestImages } from "../../traces/node.js";
 import type { Ask, Reply } from "../turn/ask.js";
-import { BILLING_LINE, tidy } from "../turn/conversation.js";
+import { BILLING_LINE, tidy, withoutBilling } from "../turn/conversation.js";
 
 export const REPLAY_VERSION = 1;
 export const FORWARDED_FOLDER = "forwarded";
@@ -29,7 +29,7 @@ export interface Exchange {
 
 /** A request as it is stored: without credentials, the bytes of images, cache marks, or reasoning, which clients may drop. */
 export function storedRequest(ask: Ask): { setting: Setting; messages: Message[] } {
-  const all = tidy(ask.messages);
+  const all = tidy(withoutBilling(ask.messages));
   const setting = {
     system: all[0]?.role === "system" ? textOf(all[0].content) : "",
     tools: ask.toolset.tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),

@@ -57,7 +57,7 @@ class Recorder {
 
   async keep(ask: Ask, live: Reply, model: string): Promise<void> {
     const { setting, messages } = storedRequest(ask);
-    const reply = maskCredentials(live);
+    const reply = maskCredentials({ ...live, calls: live.calls.map(({ upstream_id, ...call }) => call) });
     const repliedAt = messages.findLastIndex(({ role }) => role === "assistant");
     const history = digest(messages.slice(0, Math.max(0, repliedAt)));
     const lastReply = messages[repliedAt];

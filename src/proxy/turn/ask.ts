@@ -19,6 +19,8 @@ export interface Ask {
 
 export interface ReplyCall {
   id: string;
+  /** Its id in the turn, which for a native call is the endpoint's. It is not recorded. */
+  upstream_id?: string;
   name: string;
   arguments_json: string;
 }

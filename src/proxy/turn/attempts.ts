@@ -41,7 +41,9 @@ export async function* attempt(options: AttemptOptions): AsyncGenerator<CallEven
   let faults: string[] = [];
   for (;;) {
     const retries = options.retries - steps.length;
-    const last = yield* dryRun({ ...options, messages, retries, maxSteps: retries + 1 + SEARCH_STEPS });
+    // Once there is a call for the client, words in place of a further one would never be sent.
+    const answer = calls.length === 0;
+    const last = yield* dryRun({ ...options, messages, retries, answer, maxSteps: retries + 1 + SEARCH_STEPS });
     steps.push(...last.steps);
     const known = new Set(calls.map(identity));
     // Haft's own search may be among the pending calls.

@@ -4,6 +4,17 @@ import type { ContentPart, TextPart } from "../../tools/index.js";
 /** Claude Code's attribution. It can differ on every request, and only Anthropic takes it out before caching. */
 export const BILLING_LINE = /^x-anthropic-billing-header:.*\n*/;
 
+export function withoutBilling(messages: readonly Message[]): Message[] {
+  const cleaned = (part: Part): Part | [] => {
+    if (part.type !== "text") return part;
+    const text = part.text.replace(BILLING_LINE, "");
+    return text === "" ? [] : { ...part, text };
+  };
+  return messages.map((message) =>
+    message.role === "system" ? { role: "system", content: message.content.flatMap(cleaned) } : message,
+  );
+}
+
 /**
  * A client's messages as chat templates take them: one system message, first, and no two of a role in a row.
  * `keepsBlocks` is for Anthropic, whose cache marks sit on blocks. Otherwise neighbouring texts become one.
@@ -22,8 +33,7 @@ export function tidy(messages: readonly Message[], keepsBlocks = false): Message
         return { ...part, name, content: keepsBlocks ? part.content : joinTexts(part.content) };
       }
       if (part.type !== "text" || keepsBlocks) return part;
-      const text = given === "system" ? part.text.replace(BILLING_LINE, "") : part.text;
-      return text === "" ? [] : { type: "text", text };
+      return part.text === "" ? [] : { type: "text", text: part.text };
     });
     if (last?.role === role) for (const part of parts) last.content.push(part);
     else if (parts.length > 0 || (role === "user" && given === role)) merged.push({ role, content: parts });

@@ -1,6 +1,6 @@
-import { estimateTokens, plural } from "../../base/index.js";
+import { plural } from "../../base/index.js";
 import type { Step } from "../../loop/index.js";
-import type { Message, Usage } from "../../models/index.js";
+import type { Message } from "../../models/index.js";
 import type { Ask, Reply } from "./ask.js";
 import { type Attempts, unfenced } from "./attempts.js";
 
@@ -56,10 +56,8 @@ export function reasoningOf({ steps, last }: Attempts): string {
   return [...(native ?? []), steps.at(-1)?.parsed.reasoning].join("").trim();
 }
 
-/** Clients compact by these figures, so where the server gives none an estimate is better than zero. */
-export function usageOf(attempts: Attempts, estimatedPrompt: number): Usage {
-  const { prompt_tokens = 0, completion_tokens = 0, cached_tokens = 0, reply = "" } = attempts.steps.at(-1) ?? {};
-  if (prompt_tokens > 0) return { prompt_tokens, completion_tokens, cached_tokens };
-  const characters = reply.length || attempts.calls.reduce((sum, call) => sum + call.arguments_json.length, 0);
-  return { prompt_tokens: estimatedPrompt, completion_tokens: estimateTokens(characters), cached_tokens: 0 };
+/** A client that expected a call would otherwise have no way to learn why there is none. */
+export function withheldIn({ steps }: Attempts): string[] {
+  const withheld = steps.flatMap(({ parsed }) => parsed.rejected.filter((call) => call.withheld_by));
+  return withheld.map(({ name, reason, withheld_by }) => `a call to ${name} was ${reason} (the aid "${withheld_by}")`);
 }

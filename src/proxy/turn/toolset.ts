@@ -15,6 +15,8 @@ export interface Toolset {
   /** Frozen, so that the turn keeps what it works out from them. */
   tools: readonly Tool[];
   origins: ReadonlyMap<string, Origin>;
+  /** The types of those that were left out, as only their vendor can run them. */
+  hosted: readonly string[];
   /** The size of their definitions. */
   characters: number;
   warnings: readonly string[];
@@ -44,14 +46,14 @@ export class Toolsets {
 
 function toToolset(entries: readonly ToolEntry[], characters: number): Toolset {
   const own = entries.filter((entry) => "definition" in entry);
-  const hosted = new Set(entries.flatMap((entry) => ("hosted" in entry ? entry.hosted : [])));
-  const warnings = [...hosted].map((type) => `the tool ${type} is left out, as only its vendor's models can use it`);
+  const hosted = [...new Set(entries.flatMap((entry) => ("hosted" in entry ? entry.hosted : [])))];
+  const warnings = hosted.map((type) => `the tool ${type} is left out, as only its vendor's models can use it`);
   const tools = readTools(
     own.map(({ definition }) => definition),
     { source: "the request", allowEmpty: true, onWarning: (message) => warnings.push(message) },
   );
   const origins = new Map(own.flatMap(({ definition, origin }) => (origin ? [[String(definition.name), origin]] : [])));
-  return { tools: Object.freeze(tools), origins, characters: tools.length > 0 ? characters : 0, warnings };
+  return { tools: Object.freeze(tools), origins, hosted, characters: tools.length > 0 ? characters : 0, warnings };
 }
 
 export type VettedTools = Pick<Toolset, "tools" | "warnings">;
