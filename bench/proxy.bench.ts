@@ -71,12 +71,28 @@ function conversation(path: string, nTools: number, turns: number, stream = fals
   return JSON.stringify({ model: "bench", stream, ...fields[path] });
 }
 
+let variants = 0;
+
+/** The same request with other text in every earlier result, so that the proxy has seen none of them. */
+function unseen(text: string): Buffer {
+  const serial = (variants++).toString(36).padStart(4, "0");
+  let count = 0;
+  const own = text.replaceAll('"export function total', () => `"export ${serial} ${String(count++).padStart(9)}`);
+  return Buffer.from(own.replace(/"call_(\d+)"/g, `"${serial}_$1"`));
+}
+
 /** The median time through the proxy, less that of the same body sent straight to the upstream. They take turns. */
-async function addedMs(proxy: Target, upstream: Upstream, path: string, text: string, rounds: number): Promise<number> {
-  const body = Buffer.from(text);
+async function addedMs(
+  proxy: Target,
+  upstream: Upstream,
+  path: string,
+  body: () => Buffer,
+  rounds: number,
+): Promise<number> {
   const [through, straight]: [number[], number[]] = [[], []];
   for (let round = -rounds; round < rounds; round++) {
-    const [proxied, direct] = [await post(proxy, path, body), await post(upstream, CHAT, body)];
+    const sent = body();
+    const [proxied, direct] = [await post(proxy, path, sent), await post(upstream, CHAT, sent)];
     if (!/"(tool_calls|tool_use|function_call)"/.test(proxied.text))
       throw new Error(`no call came back: ${proxied.text.slice(0, 300)}`);
     if (round < 0) continue;
@@ -86,25 +102,38 @@ async function addedMs(proxy: Target, upstream: Upstream, path: string, text: st
   return median(through) - median(straight);
 }
 
+function always(text: string): () => Buffer {
+  const body = Buffer.from(text);
+  return () => body;
+}
+
 const SIZES = [
   { nTools: 8, turns: 0, rounds: 300 },
   { nTools: 40, turns: 140, rounds: 40 },
 ];
+/** Node compiles a request's path to fast code only after a few thousand have taken it. */
+const WARM_UP = 3000;
+const PATHS = [CHAT, "/v1/responses", "/v1/messages"];
 const kilobytes = (text: string): string => `${Math.round(text.length / 1000)} KB`;
 
 async function measureDelay(haft: Served, upstream: Upstream): Promise<void> {
   upstream.answer = { pieces: ["<tool_call>", JSON.stringify(CALL), "</tool_call>"] };
   const rows: (string | number)[][] = [];
-  for (const { nTools, turns, rounds } of SIZES) {
-    for (const path of [CHAT, "/v1/responses", "/v1/messages"]) {
-      const [whole, streamed] = [conversation(path, nTools, turns), conversation(path, nTools, turns, true)];
-      const added = [
-        await addedMs(haft, upstream, path, whole, rounds),
-        await addedMs(haft, upstream, path, streamed, rounds),
-      ];
-      rows.push([path, `${kilobytes(whole)}: ${nTools} tools, ${turns} earlier calls`, ...added]);
-    }
+  async function measure(path: string, size: (typeof SIZES)[0], note: string, bodies = always): Promise<void> {
+    const { nTools, turns, rounds } = size;
+    const [whole, streamed] = [conversation(path, nTools, turns), conversation(path, nTools, turns, true)];
+    const added = (text: string): Promise<number> => addedMs(haft, upstream, path, bodies(text), rounds);
+    const request = `${kilobytes(whole)}: ${nTools} tools, ${turns} earlier calls${note}`;
+    rows.push([path, request, await added(whole), await added(streamed)]);
   }
+  const [small, large] = SIZES as [(typeof SIZES)[0], (typeof SIZES)[0]];
+  await measure(CHAT, small, ", on a server just started");
+  for (const path of PATHS) {
+    const bodies = [false, true].map((stream) => Buffer.from(conversation(path, small.nTools, 0, stream)));
+    for (let at = 0; at < WARM_UP / PATHS.length; at++) await post(haft, path, bodies[at % 2] as Buffer);
+  }
+  for (const size of SIZES) for (const path of PATHS) await measure(path, size, "");
+  await measure(CHAT, large, ", none seen before", (text) => () => unseen(text));
   printTable("Milliseconds added at the median, with a text-only model", ["API", "Request", "Whole", "Streamed"], rows);
 }
 
@@ -114,7 +143,7 @@ async function compareWithForge(haft: Served, upstream: Upstream): Promise<void>
   upstream.answer = { pieces: ["<tool_call>", JSON.stringify(CALL), "</tool_call>"] };
   for (const { nTools, turns, rounds } of SIZES) {
     const body = conversation(CHAT, nTools, turns);
-    const added = (proxy: Target): Promise<number> => addedMs(proxy, upstream, CHAT, body, rounds / 2);
+    const added = (proxy: Target): Promise<number> => addedMs(proxy, upstream, CHAT, always(body), rounds / 2);
     rows.push([`Added to a request of ${kilobytes(body)}`, await added(haft), await added(forge)]);
   }
   upstream.answer = { pieces: Array(50).fill("Words come. "), gapMs: 20 };
@@ -133,19 +162,17 @@ async function holdStreams(haft: Served, upstream: Upstream): Promise<void> {
   const COUNT = 500;
   const pieces = [...Array(40).fill("Words come. "), `<tool_call>${JSON.stringify(CALL)}</tool_call>`];
   upstream.answer = { pieces, gapMs: 100, together: COUNT };
-  const bodies = [CHAT, "/v1/responses", "/v1/messages"].map(
-    (path) => [path, Buffer.from(conversation(path, 20, 5, true))] as const,
-  );
+  const texts = PATHS.map((path) => conversation(path, 20, 5, true));
   let peak = 0;
   const watch = setInterval(() => {
     peak = Math.max(peak, usage(haft).megabytes);
   }, 50);
   const replies = await Promise.all(
-    Array.from({ length: COUNT }, (_, at) => post(haft, ...(bodies[at % 3] as (typeof bodies)[0]))),
+    Array.from({ length: COUNT }, (_, at) => post(haft, PATHS[at % 3] ?? "", unseen(texts[at % 3] ?? ""))),
   );
   clearInterval(watch);
   const failed = replies.filter(({ text }) => !text.includes('"status":"calls"')).length;
-  const row = [COUNT, kilobytes(String(bodies[0]?.[1])), failed, peak];
+  const row = [COUNT, kilobytes(texts[0] ?? ""), failed, peak];
   printTable("Streams, all open at the upstream at once", ["Streams", "Request", "Failed", "Peak MB"], [row]);
 }
 

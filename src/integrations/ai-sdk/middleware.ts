@@ -60,7 +60,7 @@ interface Answer {
 function readParams(params: SdkParams, toolsets: Toolsets): Ask {
   const { tools = [], toolChoice = { type: "auto" }, responseFormat: format } = params;
   const warnings: string[] = [];
-  const toolset = toolsets.read(tools as Json, () =>
+  const toolset = toolsets.read(tools as Json[], "sdk", () =>
     tools.map((tool) => {
       if (tool.type !== "function") return { hosted: tool.name };
       const { name, description = "", inputSchema } = tool;

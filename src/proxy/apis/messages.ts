@@ -30,7 +30,7 @@ function readRequest(body: Fields, toolsets: Toolsets): Ask {
   const format = body.object("output_config")?.object("format") ?? body.object("output_format");
   return {
     messages: [system, ...body.objects("messages").flatMap((message) => readMessage(message, warnings))],
-    toolset: toolsets.read(["anthropic", body.list("tools")], () => body.objects("tools").map(toEntry)),
+    toolset: toolsets.read(body.list("tools"), "anthropic", () => body.objects("tools").map(toEntry)),
     toolChoice: readChoice(choice),
     parallelCalls: choice?.boolean("disable_parallel_tool_use") !== true,
     thinking: thinking && thinking.text("type") !== "disabled",
@@ -83,7 +83,7 @@ function readMessage(message: Fields, warnings: string[]): Message[] {
 
 function readBlocks(holder: Fields, key: string, warnings: string[]): Part[] {
   if (!Array.isArray(holder.json[key])) return [{ type: "text", text: holder.text(key) ?? "" }];
-  return holder.objects(key).map((block) => ({ ...readBlock(block, warnings), ...cacheMark(block) }));
+  return holder.objects(key).map((block) => Object.assign(readBlock(block, warnings), cacheMark(block)));
 }
 
 function readBlock(block: Fields, warnings: string[]): Part {

@@ -28,8 +28,8 @@ export function readToolFields(
   found: readonly Fields[] = [],
 ): Pick<Ask, "toolset" | "toolChoice" | "parallelCalls"> {
   const { toolChoice, allowed } = readChoice(body);
-  const source = ["openai", body.list("tools"), found.map(({ json }) => json), allowed ?? null];
-  const toolset = toolsets.read(source, () => {
+  const context = ["openai", found.map(({ json }) => json), allowed ?? null];
+  const toolset = toolsets.read(body.list("tools"), context, () => {
     const entries = body.objects("tools").flatMap((tool) => toEntries(tool));
     const names = new Set(entries.map(nameOf));
     const later = found

@@ -5,12 +5,13 @@ import { type Delta, newId, type Reply, type ReplyCall, reportOf } from "../turn
 import type { Toolset } from "../turn/toolset.js";
 import { namedEvent, type ReplyWriter, unixTime } from "./api.js";
 import { openaiError } from "./errors.js";
-import type { Fields } from "./fields.js";
 import { freeformInput } from "./openai.js";
 
 interface Context {
   model: string;
-  body: Fields;
+  /** The request's fields that the last event repeats, and those that every event does. */
+  echoed: JsonObject;
+  choice: JsonObject;
   toolset: Toolset;
   keep: ((id: string, output: JsonObject[]) => void) | undefined;
   isCodex: boolean;
@@ -28,7 +29,6 @@ const NAMES = {
   reasoning: { id: "rs_", part: "reasoning_summary_part", text: "reasoning_summary_text", index: "summary_index" },
 };
 const INCOMPLETE: Partial<Record<Reply["status"], string>> = { length: "max_output_tokens", refused: "content_filter" };
-const ECHOED = ["instructions", "max_output_tokens", "metadata", "previous_response_id", "temperature", "top_p"];
 
 export class ResponsesWriter implements ReplyWriter {
   readonly #context: Context;
@@ -141,12 +141,12 @@ export class ResponsesWriter implements ReplyWriter {
   }
 
   #conclude(reply: Reply): JsonObject {
-    const { body, keep } = this.#context;
+    const { echoed, keep } = this.#context;
     const reason = INCOMPLETE[reply.status];
     keep?.(this.#id, this.#output);
     return {
       ...this.#response(reason ? "incomplete" : "completed"),
-      ...body.pick(...ECHOED, "tools"),
+      ...echoed,
       incomplete_details: reason ? { reason } : null,
       usage: usageOf(reply.usage),
       haft: reportOf(reply),
@@ -155,11 +155,11 @@ export class ResponsesWriter implements ReplyWriter {
 
   /** The tools and instructions can be most of a request, so only the last event repeats them. */
   #response(status: string): JsonObject {
-    const { model, body } = this.#context;
+    const { model, choice } = this.#context;
     return {
       ...{ id: this.#id, object: "response", created_at: this.#createdAt, status, model, output: this.#output },
       ...{ error: null, incomplete_details: null, usage: null, tools: [], tool_choice: "auto" },
-      ...{ parallel_tool_calls: true, ...body.pick("tool_choice", "parallel_tool_calls") },
+      ...{ parallel_tool_calls: true, ...choice },
     };
   }
 

@@ -10,13 +10,14 @@ import { ResponsesWriter } from "./responses-reply.js";
 import { ResponseStore } from "./responses-store.js";
 
 const KEPT_BY_OPENAI = ["conversation", "prompt", "background"];
+const ECHOED = ["instructions", "max_output_tokens", "metadata", "previous_response_id", "temperature", "top_p"];
 
 /** OpenAI's Responses API. */
 export function responsesApi(toolsets: Toolsets): Api {
   const store = new ResponseStore();
   return {
     read(body, model, headers) {
-      const kept = KEPT_BY_OPENAI.find((key) => body.json[key]);
+      const [kept] = Object.entries(body.pick(...KEPT_BY_OPENAI)).find(([, value]) => value) ?? [];
       if (kept) throw body.invalid(kept, "is not taken", "Send the conversation in `input`, and wait for the reply.");
       const previous = body.text("previous_response_id");
       const earlier = previous === undefined ? [] : store.items(previous, "previous_response_id");
@@ -26,7 +27,9 @@ export function responsesApi(toolsets: Toolsets): Api {
       const keep = (id: string, output: JsonObject[]): void => store.keep(id, previous, sent, output);
       const writer = new ResponsesWriter({
         model,
-        body,
+        // The toolset's copy is shared, so an open stream does not hold the request's own.
+        echoed: { ...body.pick(...ECHOED), tools: ask.toolset.given },
+        choice: body.pick("tool_choice", "parallel_tool_calls"),
         toolset: ask.toolset,
         keep: body.boolean("store") === false ? undefined : keep,
         isCodex: /codex/i.test(`${headers.get("originator")} ${headers.get("user-agent")}`),

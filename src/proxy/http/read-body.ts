@@ -47,6 +47,7 @@ async function gather(source: AsyncIterable<Uint8Array> | Uint8Array[]): Promise
     checkSize(size);
     chunks.push(chunk);
   }
+  if (chunks.length === 1) return chunks[0] as Uint8Array<ArrayBuffer>;
   const bytes = new Uint8Array(size);
   let at = 0;
   for (const chunk of chunks) {

@@ -26,15 +26,15 @@ export function tidy(messages: readonly Message[], keepsBlocks = false): Message
     const last = merged.at(-1);
     // Moving a later instruction to the front would spoil the cached prefix.
     const role = given === "system" && last && last.role !== "system" ? "user" : given;
-    const parts = content.flatMap((part): Part | [] => {
+    const parts: Part[] = [];
+    for (const part of content) {
       if (part.type === "tool_call") names.set(part.id, part.name);
       if (part.type === "tool_result") {
         const name = part.name || (names.get(part.call_id) ?? "unknown");
-        return { ...part, name, content: keepsBlocks ? part.content : joinTexts(part.content) };
-      }
-      if (part.type !== "text" || keepsBlocks) return part;
-      return part.text === "" ? [] : { type: "text", text: part.text };
-    });
+        parts.push({ ...part, name, content: keepsBlocks ? part.content : joinTexts(part.content) });
+      } else if (part.type !== "text" || keepsBlocks) parts.push(part);
+      else if (part.text !== "") parts.push({ type: "text", text: part.text });
+    }
     if (last?.role === role) for (const part of parts) last.content.push(part);
     else if (parts.length > 0 || (role === "user" && given === role)) merged.push({ role, content: parts });
   }

@@ -14,6 +14,8 @@ export interface Origin {
 export interface Toolset {
   /** Frozen, so that the turn keeps what it works out from them. */
   tools: readonly Tool[];
+  /** As the client wrote them. */
+  given: Json[];
   origins: ReadonlyMap<string, Origin>;
   /** The types of those that were left out, as only their vendor can run them. */
   hosted: readonly string[];
@@ -32,19 +34,19 @@ const ENTRY_OVERHEAD = 2000;
 export class Toolsets {
   readonly #cache = new BoundedCache<Toolset>(CACHED_CHARACTERS);
 
-  /** `source` is all that `entries` depends on. */
-  read(source: Json, entries: () => ToolEntry[]): Toolset {
-    const text = stringifyJson(source);
+  /** `given` and `context` are all that `entries` depends on. */
+  read(given: Json[], context: Json, entries: () => ToolEntry[]): Toolset {
+    const text = stringifyJson([given, context]);
     let toolset = this.#cache.get(text);
     if (!toolset) {
-      toolset = toToolset(entries(), text.length);
+      toolset = toToolset(given, entries(), text.length);
       this.#cache.set(text, toolset, text.length + ENTRY_OVERHEAD);
     }
     return toolset;
   }
 }
 
-function toToolset(entries: readonly ToolEntry[], characters: number): Toolset {
+function toToolset(given: Json[], entries: readonly ToolEntry[], characters: number): Toolset {
   const own = entries.filter((entry) => "definition" in entry);
   const hosted = [...new Set(entries.flatMap((entry) => ("hosted" in entry ? entry.hosted : [])))];
   const warnings = hosted.map((type) => `the tool ${type} is left out, as only its vendor's models can use it`);
@@ -53,7 +55,14 @@ function toToolset(entries: readonly ToolEntry[], characters: number): Toolset {
     { source: "the request", allowEmpty: true, onWarning: (message) => warnings.push(message) },
   );
   const origins = new Map(own.flatMap(({ definition, origin }) => (origin ? [[String(definition.name), origin]] : [])));
-  return { tools: Object.freeze(tools), origins, hosted, characters: tools.length > 0 ? characters : 0, warnings };
+  return {
+    tools: Object.freeze(tools),
+    given,
+    origins,
+    hosted,
+    characters: tools.length > 0 ? characters : 0,
+    warnings,
+  };
 }
 
 export type VettedTools = Pick<Toolset, "tools" | "warnings">;
