@@ -11,14 +11,16 @@ const OPEN_LIST = 0x5b;
 const CLOSE_LIST = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
+/** A shorter text cannot fill the heap, so its nesting is checked on the value, which is faster. */
+const SAFE_TO_BUILD = 600_000;
 const LINE_BREAK = /\r\n?|\n/;
 
 /** Standard JSON with every digit kept, or `undefined` when the text is not JSON or nests past the limit. */
 export function tryParseJson(text: string): Json | undefined {
-  if (nestsDeeperThan(limit("nesting"), text)) return undefined;
+  if (text.length > SAFE_TO_BUILD && nestsDeeperThan(limit("nesting"), text)) return undefined;
   try {
     const value: Json = JSON.parse(text);
-    return MAY_HOLD_BIG_INTEGER.test(text) ? parseRelaxed(text, "JSON", 1) : value;
+    return holdsHugeNumber(value, 1) && MAY_HOLD_BIG_INTEGER.test(text) ? parseRelaxed(text, "JSON", 1) : value;
   } catch {
     return undefined;
   }
@@ -36,6 +38,17 @@ function nestsDeeperThan(most: number, text: string): boolean {
     } else if ((code === CLOSE_LIST || code === CLOSE_OBJECT) && --depth <= 0) break;
   }
   return false;
+}
+
+/** It also enforces the limit on nesting. Walking the value is much faster than searching the text. */
+function holdsHugeNumber(value: Json, depth: number): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (typeof value !== "object" || value === null) return false;
+  enforceLimit("nesting", depth, "JSON");
+  let holds = false;
+  if (Array.isArray(value)) for (const item of value) holds = holdsHugeNumber(item, depth + 1) || holds;
+  else for (const key in value) holds = holdsHugeNumber(value[key] as Json, depth + 1) || holds;
+  return holds;
 }
 
 /** JSON as people save it: comments and trailing commas pass. An error names `source`, the line and the column. */

@@ -1,4 +1,4 @@
-import { tryParseJson } from "../base/index.js";
+import { BoundedCache, tryParseJson } from "../base/index.js";
 import { type Message, type Part, type ToolResultPart, textOf } from "../models/index.js";
 import { isNative, type TurnPlan } from "./plan.js";
 import { ONE_AT_A_TIME, withChoice } from "./tool-choice.js";
@@ -11,6 +11,11 @@ const AFTER_SUCCESS_AT_ANY_LENGTH = "Unless another step is still needed, tell m
 /** Failing to parse is slow, so what cannot be JSON is not tried. */
 const MAY_BE_JSON_LINE = /^(?:[[{\d-]|true|false|null).*$/;
 const AFTER_FAILURE = "Send a corrected call, or else tell me in plain words what went wrong.";
+const KEPT_CHARACTERS = 4_000_000;
+const ENTRY_OVERHEAD = 200;
+
+/** All of a conversation's results come again with every request, so their text is kept under their calls' ids. */
+const reports = new BoundedCache<{ sources: string[]; text: string }>(KEPT_CHARACTERS);
 
 /**
  * The conversation as this plan's model must see it. Without native tool calling, earlier calls are written
@@ -22,7 +27,10 @@ export function promptMessages(plan: TurnPlan, conversation: readonly Message[])
   const head = conversation.slice(0, leading < 0 ? undefined : leading);
   const inWords = !isNative(plan.protocol) && plan.options.tools.length > 0;
   const ours = inWords && plan.options.parallelCalls === false ? [plan.system, ONE_AT_A_TIME] : [plan.system];
-  const rewritten = conversation.slice(head.length).flatMap((message, at, all) => rewrite(plan, message, all[at - 1]));
+  const rewritten: Message[] = [];
+  // Not flatMap, which is slow enough to show in a long conversation.
+  for (const [at, message] of conversation.entries())
+    if (at >= head.length) rewritten.push(...rewrite(plan, message, conversation[at - 1]));
   const rest = inWords ? withChoice(joinUsers(rewritten), plan.options) : joinUsers(rewritten);
   // With nothing to add, the caller's message keeps its parts, and any cache marks on them.
   if (plan.system === "" && head.length === 1 && textOf(head[0]?.content ?? []) !== "") return [...head, ...rest];
@@ -48,11 +56,11 @@ function rewrite(plan: TurnPlan, message: Message, before: Message | undefined):
   if (message.role === "assistant") return [native ? message : withCallsAsText(plan, message)];
   if (message.role !== "tool") return [message];
   const results = message.content.filter((part) => part.type === "tool_result");
+  if (!native && results.length > 0) return [{ role: "user", content: resultsAsParts(results, plan.options) }];
   // A call that broke before its name has no native form, so its result has nothing to answer to.
   const answers = (result: ToolResultPart): boolean =>
-    native &&
-    (before?.role === "tool" ||
-      before?.content.some((part) => part.type === "tool_call" && part.id === result.call_id) === true);
+    before?.role === "tool" ||
+    before?.content.some((part) => part.type === "tool_call" && part.id === result.call_id) === true;
   const [paired, unpaired] = [results.filter(answers), results.filter((result) => !answers(result))];
   return [
     ...(paired.length > 0 ? [{ role: "tool" as const, content: paired }] : []),
@@ -70,10 +78,24 @@ function withCallsAsText({ protocol, options }: TurnPlan, message: Message): Mes
 function resultsAsParts(results: readonly ToolResultPart[], { briefAnswer = true }: TurnPlan["options"]): Part[] {
   const afterSuccess = briefAnswer ? AFTER_SUCCESS : AFTER_SUCCESS_AT_ANY_LENGTH;
   const closing = results.some((result) => result.is_error) ? AFTER_FAILURE : afterSuccess;
-  return [
-    { type: "text", text: [RESULTS_HEADING, ...results.map(resultLine), "", closing].join("\n") },
-    ...imagesOf(results),
-  ];
+  return [{ type: "text", text: reportOf(results, closing) }, ...imagesOf(results)];
+}
+
+function reportOf(results: readonly ToolResultPart[], closing: string): string {
+  const sources = [closing];
+  let key = "";
+  for (const { call_id, name, is_error, content } of results) {
+    const text = textOf(content);
+    sources.push(name, String(is_error), text);
+    key += `${call_id} ${text.length} `;
+  }
+  const known = reports.get(key);
+  // Ids are not always unique.
+  if (known?.sources.length === sources.length && known.sources.every((source, at) => source === sources[at]))
+    return known.text;
+  const text = [RESULTS_HEADING, ...results.map(resultLine), "", closing].join("\n");
+  reports.set(key, { sources, text }, key.length + 2 * text.length + ENTRY_OVERHEAD);
+  return text;
 }
 
 /** One line of JSON, so that a tool's text cannot pass for another result or for the user's words. */

@@ -75,9 +75,9 @@ class Run {
 
   async *#loop(): Events<StopReason> {
     const { signal, toolChoice, maxSteps = 8 } = this.#options;
-    const called = this.#messages.flatMap(({ content }) =>
-      content.flatMap((part) => (part.type === "tool_call" ? part.name : [])),
-    );
+    const called: string[] = [];
+    for (const { content } of this.#messages)
+      for (const part of content) if (part.type === "tool_call") called.push(part.name);
     if (typeof toolChoice === "object") called.push(toolChoice.name);
     await this.#selection.start(this.#request, this.#shownBefore ?? called, signal);
     const waiting = this.#steps.at(-1);

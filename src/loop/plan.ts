@@ -39,7 +39,10 @@ export interface TurnOptions extends PromptOptions, ValidateOptions {
   temperature?: number;
   thinking?: boolean;
   /** Replaces `maxTokens` and `temperature` and their defaults: what it leaves out is left to the server. */
-  sampling?: Pick<ModelRequest, "maxTokens" | "temperature" | "stop" | "jsonSchema" | "extraBody" | "retries">;
+  sampling?: Pick<
+    ModelRequest,
+    "maxTokens" | "temperature" | "stop" | "jsonSchema" | "grammar" | "extraBody" | "retries"
+  >;
   /** Whether the model may, must not or must call. In `call`, a demand for a call holds until one has run. */
   toolChoice?: ModelRequest["toolChoice"];
   /** False accepts only the first call of a reply. */

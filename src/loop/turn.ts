@@ -166,11 +166,10 @@ export function estimatePromptTokens({ messages, tools = [] }: ModelRequest): nu
     if (part.type === "tool_result") return textOf(part.content).length;
     return part.type === "tool_call" ? part.arguments_json.length : part.type === "text" ? part.text.length : 0;
   };
-  const sizes = [
-    ...messages.flatMap((message) => message.content.map(sizeOf)),
-    ...tools.map((tool) => tool.name.length + tool.description.length + schemaLength(tool)),
-  ];
-  return estimateTokens(sizes.reduce((sum, size) => sum + size, 0));
+  let size = 0;
+  for (const { content } of messages) for (const part of content) size += sizeOf(part);
+  for (const tool of tools) size += tool.name.length + tool.description.length + schemaLength(tool);
+  return estimateTokens(size);
 }
 
 const schemaLengths = new WeakMap<Tool, number>();

@@ -2,12 +2,12 @@ import { BoundedCache, isHaftError, isObject, tryParseJson } from "../base/index
 import type { ToolCallPart } from "../models/index.js";
 import { getProtocol, type Protocol } from "../protocols/index.js";
 import type { Tool, ToolCall } from "../tools/index.js";
-import { remembered } from "./remembered.js";
 
 const KEPT_CHARACTERS = 8_000_000;
 const ENTRY_OVERHEAD = 100;
 
 const kept = new BoundedCache<{ protocol: Protocol; text: string }>(KEPT_CHARACTERS);
+const serials = new WeakMap<readonly Tool[], number>();
 let lists = 0;
 
 /**
@@ -16,7 +16,8 @@ let lists = 0;
  */
 export function writtenCalls(parts: readonly ToolCallPart[], protocol: Protocol, tools: readonly Tool[]): string {
   if (!Object.isFrozen(tools)) return write(parts, protocol, tools);
-  const list = remembered(tools, ["serial"], () => ++lists);
+  const list = serials.get(tools) ?? ++lists;
+  serials.set(tools, list);
   const calls = parts.map(({ name, arguments_json: json }) => `${name.length} ${json.length} ${name}${json}`);
   const key = `${list} ${protocol.id} ${calls.join("")}`;
   const known = kept.get(key);

@@ -47,5 +47,7 @@ export function toMessage({ role, content }: MessageInput): Message {
 
 /** The text parts, joined. */
 export function textOf(parts: readonly Part[]): string {
-  return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  let text = "";
+  for (const part of parts) if (part.type === "text") text += part.text;
+  return text;
 }

@@ -46,7 +46,7 @@ export function detectTruncation(
   const sent = promptPieces(request.messages) + sum(tools.map(toolPieces));
   const farShort = sent > smallestWindow && read < sent * SHORTFALL;
   // A count that lands on a power of two is suspect already, so half of each schema is counted against it too.
-  const withSchemas = (): number => sent + sum(tools.map((tool) => countPieces(stringifyJson(tool.inputSchema)))) / 2;
+  const withSchemas = (): number => sent + sum(tools.map((tool) => countPieces([stringifyJson(tool.inputSchema)]))) / 2;
   if (!(fillsKnownWindow || farShort || (fillsUsualWindow && withSchemas() > read))) return undefined;
   const count = (tokens: number): string => formatCount(tokens);
   const finding =
@@ -62,10 +62,12 @@ export function detectTruncation(
 }
 
 /** Reasoning is left out, since chat templates drop it. */
-function textsOf(part: Part): string[] {
-  if (part.type === "text") return [part.text];
-  if (part.type === "tool_call") return [part.arguments_json];
-  return part.type === "tool_result" ? part.content.flatMap(textsOf) : [];
+function gatherTexts(parts: readonly Part[], texts: string[]): void {
+  for (const part of parts) {
+    if (part.type === "text") texts.push(part.text);
+    else if (part.type === "tool_call") texts.push(part.arguments_json);
+    else if (part.type === "tool_result") gatherTexts(part.content, texts);
+  }
 }
 
 const piecesOfTool = new WeakMap<Tool, number>();
@@ -76,7 +78,7 @@ function toolPieces(tool: Tool): number {
   if (count === undefined) {
     const fields = Object.entries(asObject(tool.inputSchema.properties));
     const lines = fields.map(([name, field]) => `${name}: type, ${asText(asObject(field).description)}`);
-    count = countPieces([tool.name, tool.description, ...lines].join("\n"));
+    count = countPieces([tool.name, tool.description, ...lines]);
     piecesOfTool.set(tool, count);
   }
   return count;
@@ -86,29 +88,40 @@ const piecesOfPrompt = new Map<string, number>();
 
 /** The conversation is sampled as one text, so that many messages cost no more to count than one. */
 function promptPieces(messages: readonly Message[]): number {
-  const textOfRoles = (isSystem: boolean): string =>
-    messages
-      .flatMap(({ role, content }) => ((role === "system") === isSystem ? content.flatMap(textsOf) : []))
-      .join("\n");
-  return systemPieces(textOfRoles(true)) + countPieces(textOfRoles(false));
+  const [system, rest]: [string[], string[]] = [[], []];
+  for (const { role, content } of messages) gatherTexts(content, role === "system" ? system : rest);
+  return systemPieces(system.join("\n")) + countPieces(rest);
 }
 
 /** A system prompt comes back with every request, so the counts of the last few are kept. */
 function systemPieces(text: string): number {
-  const count = piecesOfPrompt.get(text) ?? countPieces(text);
+  const count = piecesOfPrompt.get(text) ?? countPieces([text]);
   if (piecesOfPrompt.size > PROMPTS_KEPT) piecesOfPrompt.clear();
   piecesOfPrompt.set(text, count);
   return count;
 }
 
-/** A long text is counted in evenly spaced samples, as this runs after every request. */
-function countPieces(text: string): number {
+/** Long texts are counted in evenly spaced samples, and never joined, as this runs after every request. */
+function countPieces(texts: readonly string[]): number {
   const count = (part: string): number => part.match(PIECE)?.length ?? 0;
-  if (text.length <= SAMPLES * SAMPLE_LENGTH) return count(text);
-  const starts = Array.from({ length: SAMPLES }, (_, index) => Math.floor((index * text.length) / SAMPLES));
+  const length = sum(texts.map((text) => text.length + 1)) - 1;
+  if (length <= SAMPLES * SAMPLE_LENGTH) return count(texts.join("\n"));
+  const starts = Array.from({ length: SAMPLES }, (_, index) => Math.floor((index * length) / SAMPLES));
   // A sample starts in the middle of a piece, which is not counted.
-  const pieces = sum(starts.map((start) => Math.max(0, count(text.slice(start, start + SAMPLE_LENGTH)) - 1)));
-  return Math.round((pieces * text.length) / (SAMPLES * SAMPLE_LENGTH));
+  const pieces = sum(starts.map((start) => Math.max(0, count(sampleOf(texts, start)) - 1)));
+  return Math.round((pieces * length) / (SAMPLES * SAMPLE_LENGTH));
+}
+
+/** What the texts would have from `start` on, were they joined as lines. */
+function sampleOf(texts: readonly string[], start: number): string {
+  let sample = "";
+  let skip = start;
+  for (const text of texts) {
+    if (skip <= text.length) sample += `${text.slice(skip, skip + SAMPLE_LENGTH)}\n`;
+    if (sample.length >= SAMPLE_LENGTH) break;
+    skip = Math.max(0, skip - text.length - 1);
+  }
+  return sample.slice(0, SAMPLE_LENGTH);
 }
 
 function sum(counts: readonly number[]): number {

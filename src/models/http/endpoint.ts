@@ -1,10 +1,11 @@
-import { escapeRegExp, HaftError, isHaftError, type Json, limit, retry, stringifyJson } from "../../base/index.js";
+import { escapeRegExp, HaftError, isHaftError, type Json, limit, retry } from "../../base/index.js";
 import { startDeadline } from "../deadline.js";
 import type { Gate } from "../model.js";
 import { type Exchange, networkError, unreadableReplyError } from "./failures.js";
 import type { Fetch, FetchInit, FetchResponse, ReplyHeaders } from "./fetch.js";
 import { FETCH_PATIENCE_MS, patientDispatcher } from "./patient-dispatcher.js";
 import { type Payload, readPayloads } from "./read-body.js";
+import { writeBody } from "./write-body.js";
 
 export interface EndpointOptions {
   /** Such as `http://localhost:8000/v1`. A query is kept on every request. */
@@ -109,7 +110,7 @@ export class Endpoint {
   ): AsyncGenerator<T, void> {
     const url = this.url(path);
     const exchange = this.#exchange(url);
-    const body = request.body === undefined ? undefined : stringifyJson(request.body);
+    let body = request.body === undefined ? undefined : writeBody(request.body);
     const timeoutMs = request.timeoutMs ?? this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const { signal, endsAt, clear } = startDeadline(timeoutMs, exchange.url, request.signal);
     let items: AsyncGenerator<T, void> | undefined;
@@ -136,6 +137,8 @@ export class Endpoint {
         signal,
       });
       if (first.done) return;
+      // It cannot be sent again now, and a server holds hundreds of streams.
+      body = undefined;
       yield first.value;
       for await (const item of items ?? []) {
         request.signal?.throwIfAborted();

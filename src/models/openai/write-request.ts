@@ -20,7 +20,8 @@ const MISTRAL_FAMILY = /mistral|mixtral|ministral|magistral|devstral|codestral|p
 export function writeRequest(request: ModelRequest, target: Target): JsonObject {
   const { model, kind, streamText = true } = target;
   const { maxTokens, temperature, stop, logprobs, jsonSchema, prefill } = request;
-  const messages = request.messages.flatMap((message) => writeMessage(message, target));
+  const messages: JsonObject[] = [];
+  for (const message of request.messages) messages.push(...writeMessage(message, target));
   if (prefill && !takesPrefill(kind)) throw unsupportedError(model, "a prefill");
   // Servers start a constraint after the prefill, so the reply as a whole would not follow it.
   if (prefill && (request.grammar !== undefined || jsonSchema))
@@ -111,6 +112,8 @@ function writeTools({ tools = [], toolChoice = "auto" }: ModelRequest, { kind, n
 
 function writeMessage({ role, content }: Message, target: Target): JsonObject[] {
   if (role === "assistant") return [writeAssistant(content, target)];
+  if (content.every((part) => part.type === "text"))
+    return [{ role: role === "system" ? role : "user", content: textOf(content) }];
   const results = content.filter((part) => part.type === "tool_result");
   const messages: JsonObject[] = results.map((result) => {
     const text = result.content.map((part) => (part.type === "text" ? part.text : "[image, shown below]")).join("\n");
