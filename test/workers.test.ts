@@ -131,7 +131,7 @@ test("a job survives a killed server, goes on from its samples, and is still the
       };
       return (await fetch(`${url}/api/v1/ab-test${path}`, post)).json();
     };
-    return { ...started, api };
+    return { ...started, api, url };
   };
   // With no worker yet, it makes the requests itself.
   const first = await serve();
@@ -148,6 +148,7 @@ test("a job survives a killed server, goes on from its samples, and is still the
   const job = await second.api(`/${id}`);
   expect([job.done, job.result.total_requests, server.chats.length]).toEqual([24, 24, 26]);
   await until(() => only.logged("item_done").length >= 14);
+  expect(await (await fetch(`${second.url}/metrics`)).text()).toContain('duration_seconds_count{outcome="ok"} 14\n');
   expect((await second.stop("SIGTERM")).code).toBe(0);
   expect(await (await serve()).api(`/${id}`)).toEqual(job);
 });

@@ -1,4 +1,4 @@
-import { type ErrorCode, errorMessage, HaftError, isHaftError } from "../base/index.js";
+import { type ErrorCode, errorMessage, HaftError, isHaftError, sleep } from "../base/index.js";
 import { AIDS, planTurn, type Turn, type TurnPlan, takeTurn } from "../loop/index.js";
 import { failureReason, isRemoteModel, type Model } from "../models/index.js";
 import { NATIVE } from "./arms.js";
@@ -39,6 +39,8 @@ export async function prepareAsking(plan: AbTestPlan, preparing: AbortSignal): P
       protocol: arm.protocol_id,
     });
     turns.set(arm, turn);
+    // Long prompts take a while to write, and a server must answer others in between.
+    await sleep(0);
     // What a format hides of generated tools is part of what is measured, and nothing that the user can mend.
     if (settings.source === "examples") for (const warning of turn.warnings) plan.onWarning?.(warning);
   }

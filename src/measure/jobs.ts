@@ -26,6 +26,8 @@ export interface AbTestJobs extends Omit<JobStore<AbTestRequest, AbTestReport>, 
 export interface AbTestJobsOptions {
   /** The configured key must go only to the configured endpoint, so never to a request's own `baseUrl`. */
   openModel(request: Pick<AbTestRequest, "model" | "baseUrl">): Model | Promise<Model>;
+  /** Wraps the model of each job, so that it sees every request, whether this process or a worker makes it. */
+  watch(model: Model): Model;
   /** So many run at once, and as many more may wait. */
   maxJobs: number;
   /** The most model requests in one job. */
@@ -52,7 +54,7 @@ export async function openAbTestJobs(options: AbTestJobsOptions): Promise<AbTest
     const model = shared
       ? queuedModel(own, dispatcher, { settings: options.modelSettings, orHere: true })
       : limitModel(own, createLimiter());
-    return planAbTest({ ...request, model, onWarning });
+    return planAbTest({ ...request, model: options.watch(model), onWarning });
   };
   const storing = {
     maxJobs: options.maxJobs,

@@ -23,7 +23,7 @@ export interface ServerOptions extends AccessOptions {
   /** Makes what answers under /v1. Its models must pass through `watch`, to be counted and traced. */
   openProxy(watch: (model: Model) => Model): Promise<ModelProxy>;
   /** More settings for the store of `ab-test` jobs. */
-  jobs?: Omit<AbTestJobsOptions, "openModel" | "maxJobs" | "maxRequests">;
+  jobs?: Omit<AbTestJobsOptions, "openModel" | "watch" | "maxJobs" | "maxRequests">;
   /** Threads for large and slow requests. With 0, all work is done on the main thread. */
   threads?: number;
   log: Log;
@@ -50,11 +50,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const access = accessRules(options);
   const metrics = new Metrics();
   const models: ServerModels = { ...options.models, open: (request) => metrics.watch(options.models.open(request)) };
-  const traced = (model: Model): Model => (telemetry ? traceModel(model, telemetry) : model);
-  const proxy = await options.openProxy((model) => traced(metrics.watch(model)));
+  const watch = (model: Model): Model =>
+    telemetry ? traceModel(metrics.watch(model), telemetry) : metrics.watch(model);
+  const proxy = await options.openProxy(watch);
   const jobs = await openAbTestJobs({
     ...options.jobs,
-    openModel: (request) => traced(models.open(request)),
+    openModel: (request) => options.models.open(request),
+    watch,
     maxJobs: limits.jobs,
     maxRequests: limits.abRequests,
   });
