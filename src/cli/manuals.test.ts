@@ -182,7 +182,7 @@ def get_forecast(city: str, days: int = 3) -> str:
       body: '{"model": "Qwen/Qwen3-8B", "n_requests": 50}',
     });
     const job: any = await started.json();
-    expect(job).toMatchObject({ status: "queued", total: 400 });
+    expect(job).toMatchObject({ status: "queued", total: 400, warnings: [expect.stringMatching(/thinking is off/i)] });
     for (const method of ["GET", "DELETE"]) {
       const answer = await fetch(`${url}/api/v1/ab-test/${job.job_id}`, { method });
       expect(await answer.json()).toMatchObject({ id: job.job_id, total: 400 });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { truncate } from "../../base/index.js";
 import { MEASURED_REGIMES, READINGS } from "../../measure/index.js";
 import type { AbTestJob } from "../../measure/node.js";
+import { isRemoteModel } from "../../models/index.js";
 import { RULES } from "../../protocols/index.js";
 import { ApiError, badRequest, tooMany } from "../api-error.js";
 import { count, numeric, yesNo } from "../fields.js";
@@ -66,10 +67,15 @@ export const jobRoutes = [
       }
 
       const { tier, seed, rule, regime, adaptive, concurrency } = input;
+      const model = modelName(models, input.model, baseUrl);
+      const opened = models.open({ model, baseUrl });
+      if (typeof input.thinking !== "boolean" && isRemoteModel(opened) && opened.thinking === false) {
+        warnings.push("thinking is off for this model; send `thinking: true` to switch it on");
+      }
       const accepted = await jobs.submit({
         ...{ tier, seed, rule, regime, adaptive, concurrency, baseUrl },
         ...(input.examples ? { tools: input.tools?.list, examples: input.examples } : { nRequests: input.n_requests }),
-        model: modelName(models, input.model, baseUrl),
+        model,
         formats: input.formats?.length ? input.formats : undefined,
         nTools: input.n_tools,
         rankBy: input.rank_by,
