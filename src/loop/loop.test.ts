@@ -269,7 +269,11 @@ describe("running tools", () => {
     const wait = defineTool({
       name: "wait",
       input: z.object({ ms: z.int() }),
-      execute: ({ ms }) => sleep(ms).then(() => done.push(ms)),
+      async execute({ ms }) {
+        // Side by side, the slow call waits for the other, since a busy machine can reorder two timers.
+        await (ms > 1 && !sequential ? vi.waitUntil(() => done.length > 0, 30_000) : sleep(ms));
+        return done.push(ms);
+      },
     });
     const { options } = setUp([tagged("wait", { ms: 30 }) + tagged("nope") + tagged("wait", { ms: 1 }), "Done."], {
       tools: [wait],
