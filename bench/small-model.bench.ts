@@ -10,8 +10,8 @@ import { askToolform } from "./small-model/toolform-arm.js";
 import { printTable } from "./support.js";
 
 // Accuracy on the default model. It takes hours on a CPU; replies are cached, so a stopped run goes on.
-const BFCL_CASES = 180;
-const GENERATED_CASES = 48;
+// BFCL_CASES and GENERATED_CASES take the first so many, and OWN_SHAPE=0 leaves out that arm.
+const { BFCL_CASES = 180, GENERATED_CASES = 48, OWN_SHAPE } = process.env;
 
 const STEPS: [title: string, without: Aid[]][] = [
   ["Format and grammar", ["further", "optional", "fit"]],
@@ -57,6 +57,6 @@ async function compare(title: string, cases: Case[], withOwnShape: boolean): Pro
   printTable(`${title}, step by step from toolform`, ["", "Need a call", "Need none", "All", "Adds"], rows);
 }
 
-await compare("BFCL", bfclSample("reporting", BFCL_CASES), true);
-await compare("Generated tasks", generatedSample("reporting", GENERATED_CASES), false);
+await compare("BFCL", bfclSample("reporting", Number(BFCL_CASES)), OWN_SHAPE !== "0");
+await compare("Generated tasks", generatedSample("reporting", 48).slice(0, Number(GENERATED_CASES)), false);
 await weights.close();

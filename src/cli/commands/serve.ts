@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { findProfile } from "../../advisor/node.js";
 import { stringifyJson } from "../../base/index.js";
 import { type RunningServer, readLimits, type ServerLimits, startServer } from "../../server/node.js";
@@ -22,6 +23,8 @@ export const command = defineCommand({
   flags: serveFlags,
   async run({ flags, io: terminal }) {
     if (flags.reload) return runWatched();
+    // On a large machine V8 lets garbage grow to four times what is live, which a burst of streams turns into hundreds of megabytes.
+    setFlagsFromString("--heap-growing-percent=50");
     const { env } = terminal;
     const settings = withVariables(flags, env);
     const { host, port, cors: allowedOrigins, allowedHost: allowedHosts, logContent } = settings;
