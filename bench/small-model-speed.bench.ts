@@ -9,7 +9,7 @@ import { printTable } from "./support.js";
 // Seconds in the model, one request at a time. Each arm has a runtime of its own, and both keep their prompt's prefix.
 const models = { haft: localModel({ download: true }), toolform: localModel({ download: true }) };
 
-/** The first case only warms each arm. */
+/** The first case only warms each arm. The twelve that follow are in the sample's proportions. */
 async function time(title: string, cases: readonly Case[]): Promise<(string | number)[]> {
   const [ours, theirs]: [Answer[], Answer[]] = [[], []];
   for (const each of cases) {
@@ -26,7 +26,7 @@ async function time(title: string, cases: readonly Case[]): Promise<(string | nu
 await Promise.all(Object.values(models).map((model) => model.contextWindow()));
 const rows = [
   await time("New tools each time (BFCL)", bfclSample("reporting", 13)),
-  await time("The same four tools (generated)", generatedSample("reporting", 48).slice(-7)),
+  await time("The same four tools (generated)", generatedSample("reporting", 48).slice(-13)),
 ];
 await Promise.all(Object.values(models).map((model) => model.close()));
 printTable("Seconds a call on the default model", ["", "Calls", "Haft", "toolform", "ratio"], rows);

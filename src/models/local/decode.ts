@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { CANDIDATES, type Candidates, chooseToken } from "./choose-token.js";
+import type { Sources } from "./drafts.js";
 import type { Engine } from "./engine.js";
 import type { Sequence, TokenInput } from "./llama-api.js";
 import { BLOCK, keepOnly } from "./read-prompt.js";
@@ -18,8 +19,7 @@ export interface Decoding {
   index: number;
   /** The prompt's tokens that the sequence does not hold yet. There is at least one. */
   unread: readonly number[];
-  /** The end of the prompt, for drafts to copy from. */
-  promptText: string;
+  sources: Sources;
   grammar: ReplyGrammar | undefined;
   temperature: number;
   /** The most tokens to write. */
@@ -80,13 +80,16 @@ function forcedTokens({ engine, grammar }: Decoding): number[] {
   return grammar?.ahead?.after(text)?.isFinished() ? tokens : tokens.slice(0, -1);
 }
 
-function draftTokens({ engine, sequence, grammar, promptText }: Decoding, before: number): number[] {
+/** Enough to fill the step's last block, and more blocks while the guess is sure. */
+function draftTokens({ engine, sequence, grammar, sources }: Decoding, before: number): number[] {
   // A model with recurrent state cannot take back a wrong guess cheaply.
   if (!grammar?.ahead || sequence.needsCheckpoints) return [];
-  const count = (BLOCK - (before % BLOCK)) % BLOCK;
-  const text = engine.drafts.guess(promptText, grammar.text, grammar.ahead, count * CHARACTERS_A_TOKEN);
-  const tokens = engine.model.tokenize(text, false, "trimLeadingSpace").slice(0, count);
-  return before === 1 && tokens.length === 0 ? [] : Array.from({ length: count }, (_, at) => tokens[at] ?? 0);
+  const { text, sure } = engine.drafts.guess(sources, grammar.text, grammar.ahead, BLOCK * CHARACTERS_A_TOKEN);
+  const tokenize = (part: string): number[] => engine.model.tokenize(part, false, "trimLeadingSpace");
+  const tokens = tokenize(text);
+  if (before === 1 && tokens.length === 0) return [];
+  const count = Math.ceil((before + tokenize(text.slice(0, sure)).length) / BLOCK) * BLOCK - before;
+  return Array.from({ length: count }, (_, at) => tokens[at] ?? 0);
 }
 
 /** The candidates after the last of `known`, and after each token of `draft`. */

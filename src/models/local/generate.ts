@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { formatCount, HaftError, plural } from "../../base/index.js";
 import { textOf } from "../message.js";
 import type { ModelEvent, ModelReply, ModelRequest, TokenLogprob } from "../model.js";
@@ -20,10 +21,8 @@ export async function* generate(engine: Engine, request: Request): AsyncGenerato
   const room = Math.min(roomForReply(engine, prompt), request.maxTokens ?? engine.window);
   const grammar =
     request.grammar === undefined ? undefined : await ReplyGrammar.start(engine, request.grammar, prompt.openingTokens);
-  const promptText = request.messages
-    .map(({ content }) => textOf(content))
-    .join("\n")
-    .slice(-COPIED_CHARACTERS);
+  const texts = request.messages.map(({ content }) => textOf(content).slice(-COPIED_CHARACTERS));
+  const sources = { prompt: texts.join("\n").slice(-COPIED_CHARACTERS), request: texts.at(-1) ?? "" };
   const isQuestion = room === 1 && prompt.tokens.length < QUESTION_WINDOW - 1;
   const { sequences, pool, store } = engine.lanes[isQuestion ? "questions" : "main"];
   const { index, release } = await pool.acquire(prompt.tokens, signal);
@@ -35,9 +34,11 @@ export async function* generate(engine: Engine, request: Request): AsyncGenerato
   let ended = false;
   try {
     if (content) yield { type: "text", text: content };
+    // The other lane gives its threads back on a timer. Until then, a step would get only half of them.
+    await setTimeout(1);
     usage.cached_tokens = await readPrompt(engine, { sequence, index, store }, prompt.tokens, request);
     const unread = prompt.tokens.slice(sequence.nextTokenIndex);
-    const tokens = decode({ engine, sequence, index, unread, promptText, grammar, temperature, room, signal });
+    const tokens = decode({ engine, sequence, index, unread, sources, grammar, temperature, room, signal });
     while (!text.stopped) {
       const next = await tokens.next();
       if (next.done) {
