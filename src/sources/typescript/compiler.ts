@@ -27,7 +27,7 @@ const OPTIONS: TS.CompilerOptions = {
 /** The one web type that JSON can carry. The whole DOM library is slow to load. */
 const WEB_TYPES = { name: "/lib.web.d.ts", text: "interface URL { href: string }" };
 
-const libraryFiles = new Map<string, TS.SourceFile | undefined>();
+const libraryFiles = new Map<string, TS.SourceFile>();
 
 export interface Compiled {
   checker: TS.TypeChecker;
@@ -48,8 +48,7 @@ export function compile({ path, source, text, isolated }: SourceFile): Compiled 
     if (name === filename) return ts.createSourceFile(name, text, settings, true);
     if (name === WEB_TYPES.name) return ts.createSourceFile(name, WEB_TYPES.text, settings, true);
     if (dirname(name) !== library) return isolated ? undefined : readSourceFile(name, settings);
-    if (!libraryFiles.has(name)) libraryFiles.set(name, readSourceFile(name, settings));
-    return libraryFiles.get(name);
+    return libraryFile(name);
   };
   const resolutions = ts.createModuleResolutionCache(dirname(filename), host.getCanonicalFileName, options);
   host.resolveModuleNameLiterals = (literals, importer) =>
@@ -72,6 +71,14 @@ export function compile({ path, source, text, isolated }: SourceFile): Compiled 
   }
   const ownFiles = program.getSourceFiles().filter((one) => !one.isDeclarationFile);
   return { checker: program.getTypeChecker(), root, ownFiles };
+}
+
+/** Most of the standard library is comments, which describe no tool and take longer to parse than its types. */
+function libraryFile(name: string): TS.SourceFile {
+  const settings = { languageVersion: ts.ScriptTarget.ESNext, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
+  const file = libraryFiles.get(name) ?? ts.createSourceFile(name, ts.sys.readFile(name) ?? "", settings);
+  libraryFiles.set(name, file);
+  return file;
 }
 
 /** The nearest tsconfig.json's import aliases, such as `@/types`. */
