@@ -1,4 +1,4 @@
-import { getKey, HaftError, unknownIdError } from "../base/index.js";
+import { checkCount, getKey, HaftError, unknownIdError } from "../base/index.js";
 import { type StudyRule, study } from "../evidence/index.js";
 import type { Tool } from "../tools/index.js";
 import { toolsTier } from "./tier.js";
@@ -88,11 +88,6 @@ export function readSituation(options: RecommendOptions): Situation {
 
 export function optionalCount(name: string, value: number | null | undefined): number | null {
   return value === undefined || value === null ? null : checkCount(name, value);
-}
-
-export function checkCount(name: string, value: number): number {
-  if (Number.isSafeInteger(value) && value >= 1) return value;
-  throw new HaftError("invalid_option", `${name} cannot be ${value}`, { hint: "Give a whole number from 1." });
 }
 
 /** The first choice is the default. */

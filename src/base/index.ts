@@ -1,4 +1,5 @@
 export { BoundedCache } from "./bounded-cache.js";
+export { checkCap, checkCount } from "./check-count.js";
 export { decodeText } from "./decode-text.js";
 export {
   describeError,

@@ -1,11 +1,10 @@
 import { matchModel, toolsTier } from "../advisor/index.js";
-import { HaftError, plural, stringifyJson, unknownIdError } from "../base/index.js";
+import { checkCount, HaftError, plural, stringifyJson, unknownIdError } from "../base/index.js";
 import { CORE_FORMAT_IDS } from "../formats/index.js";
 import { isRemoteModel, type Model } from "../models/index.js";
 import { RULES, type Rule } from "../protocols/index.js";
 import type { Tool } from "../tools/index.js";
 import { NATIVE, readArms } from "./arms.js";
-import { checkWholeNumber } from "./check-option.js";
 import { type Example, type ExampleOptions, readExamples } from "./examples.js";
 import { type CatalogueOptions, createTaskGenerator } from "./generator/tasks.js";
 import { type Arm, READINGS, type Reading } from "./sample.js";
@@ -85,7 +84,7 @@ const MOST_REQUESTS = 1_000_000;
 
 export async function planAbTest(options: AbTestOptions): Promise<AbTestPlan> {
   const { model, rule = "symmetric", rankBy = "strict", adaptive = false, concurrency = 4, maxTokens = 512 } = options;
-  for (const [name, value] of Object.entries({ concurrency, maxTokens })) checkWholeNumber(name, value, 1);
+  for (const [name, value] of Object.entries({ concurrency, maxTokens })) checkCount(name, value);
   checkChoice("rule", rule, RULES);
   checkChoice("reading", rankBy, READINGS);
   const named = readArms(options.formats ?? CORE_FORMAT_IDS, options.onWarning);
@@ -93,7 +92,7 @@ export async function planAbTest(options: AbTestOptions): Promise<AbTestPlan> {
     options.tools || options.examples ? ownTasks(options) : generatedTasks(options);
 
   const { maxRequests = adaptive ? ADAPTIVE_BUDGET : MOST_REQUESTS } = options;
-  checkWholeNumber("maxRequests", maxRequests, 1, MOST_REQUESTS);
+  checkCount("maxRequests", maxRequests, 1, MOST_REQUESTS);
   const addsNative = options.withNative && (await model.supports("native_tools", { signal: options.signal }));
   const arms = addsNative ? readArms([...named.map(({ arm }) => arm), NATIVE]) : named;
   if (maxRequests < arms.length) {
@@ -146,7 +145,7 @@ interface TaskSource extends Pick<AbTestPlan, "tools" | "task"> {
 
 function generatedTasks({ nTools, tier = 3, seed, regime = "single", nRequests }: AbTestOptions): TaskSource {
   checkChoice("regime", regime, MEASURED_REGIMES);
-  if (nRequests !== undefined) checkWholeNumber("nRequests", nRequests, 1);
+  if (nRequests !== undefined) checkCount("nRequests", nRequests);
   const { tools, task } = createTaskGenerator({ nTools, tier, seed, regime });
   return {
     tools: tools(),

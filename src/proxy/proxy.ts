@@ -1,4 +1,4 @@
-import { BoundedCache, isHaftError, type Json, printable, stringifyJson, truncate } from "../base/index.js";
+import { BoundedCache, checkCount, isHaftError, type Json, printable, stringifyJson, truncate } from "../base/index.js";
 import { canForward, type ForwardingModel } from "../models/index.js";
 import type { Api } from "./apis/api.js";
 import { chatApi } from "./apis/chat.js";
@@ -17,7 +17,7 @@ import { type Incoming, type Outgoing, startVisit, type Visit } from "./http/wir
 import { type RouteOptions, Routes } from "./routes.js";
 import { Answerer, type Upstream } from "./turn/answerer.js";
 import type { AnswerEvent } from "./turn/ask.js";
-import { type AnswerOptions, checkCount } from "./turn/options.js";
+import type { AnswerOptions } from "./turn/options.js";
 import { roughTokens } from "./turn/sizes.js";
 import { Toolsets } from "./turn/toolset.js";
 
@@ -74,8 +74,8 @@ class Handler {
 
   constructor(options: ProxyOptions) {
     const { maxConcurrency = 512, heartbeatMs } = options;
-    checkCount("maxConcurrency", maxConcurrency, 1);
-    checkCount("heartbeatMs", heartbeatMs, 1);
+    checkCount("maxConcurrency", maxConcurrency);
+    if (heartbeatMs !== undefined) checkCount("heartbeatMs", heartbeatMs);
     this.#options = options;
     this.#routes = new Routes(options);
     this.#answerer = new Answerer(options);

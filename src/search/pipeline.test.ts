@@ -59,7 +59,7 @@ test("a failed decider is an error, and never the order of retrieval", async () 
 });
 
 test.each([
-  { options: { topN: 0 }, message: "topN is 0" },
+  { options: { topN: 0 }, message: "topN cannot be 0" },
   { options: { retriever: null }, message: "neither a retriever nor a decider" },
   { options: { allowNone: true }, message: "only a decider can abstain" },
   { options: { decider: failing, threshold: { value: 95 } }, message: "the threshold is 95" },

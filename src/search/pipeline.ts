@@ -1,8 +1,8 @@
-import { HaftError } from "../base/index.js";
+import { checkCap, HaftError } from "../base/index.js";
 import { checkUniqueNames, type Tool } from "../tools/index.js";
 import type { Decider, DecisionUsage, Exchange } from "./decide/decider.js";
 import { lexicalRetriever } from "./lexical/lexical-index.js";
-import { checkCount, DEFAULT_K, type Match, type Query, type Retriever, usableQueries } from "./retriever.js";
+import { DEFAULT_K, type Match, type Query, type Retriever, usableQueries } from "./retriever.js";
 
 /** Abstain when the best probability is under `value`. */
 export interface Threshold {
@@ -63,8 +63,8 @@ export interface ToolSearch {
 /** Retrieves candidates and, with a decider, picks among them or says that none fits. */
 export function createToolSearch(options: ToolSearchOptions = {}): ToolSearch {
   const { retriever = lexicalRetriever(), decider, allowNone = false, threshold } = options;
-  const topN = checkCount("topN", options.topN ?? Number.POSITIVE_INFINITY);
-  const k = checkCount("k", options.k ?? Math.max(DEFAULT_K, options.topN ?? 0));
+  const topN = checkCap("topN", options.topN ?? Number.POSITIVE_INFINITY);
+  const k = checkCap("k", options.k ?? Math.max(DEFAULT_K, options.topN ?? 0));
   const key = decider && `${decider.key}|${retriever ? `k ${k}` : "whole catalogue"}|${allowNone ? "with" : "no"} none`;
   checkOptions(options, key);
   return {

@@ -1,7 +1,7 @@
-import { HaftError, plural } from "../base/index.js";
+import { checkCap, HaftError, plural } from "../base/index.js";
 import type { Tool } from "../tools/index.js";
 import { firstMatches } from "./best.js";
-import { checkCount, DEFAULT_K, type Retriever, usableQueries } from "./retriever.js";
+import { DEFAULT_K, type Retriever, usableQueries } from "./retriever.js";
 
 export interface RankFusionOptions {
   /** One for each retriever. The default is 1 each. */
@@ -26,7 +26,7 @@ export function rankFusion(retrievers: readonly Retriever[], options: RankFusion
   }
   return {
     async retrieve(query, tools, { k = DEFAULT_K, signal } = {}) {
-      const asked = { k: Math.max(checkCount("k", k), depth), signal };
+      const asked = { k: Math.max(checkCap("k", k), depth), signal };
       const scores = new Map<Tool, number>();
       for (const request of usableQueries(query)) {
         const lists = await Promise.all(retrievers.map((retriever) => retriever.retrieve(request, tools, asked)));

@@ -1,4 +1,3 @@
-import { HaftError } from "../base/index.js";
 import type { Tool } from "../tools/index.js";
 
 export interface Match {
@@ -23,11 +22,6 @@ export interface Retriever {
 }
 
 export const DEFAULT_K = 10;
-
-export function checkCount(name: string, value: number): number {
-  if (value >= 1 && (Number.isInteger(value) || value === Number.POSITIVE_INFINITY)) return value;
-  throw new HaftError("invalid_option", `${name} is ${value}`, { hint: "Give a whole number from 1." });
-}
 
 /** The distinct queries that hold a letter or a digit, trimmed. */
 export function usableQueries(query: Query): string[] {

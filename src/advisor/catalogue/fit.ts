@@ -1,6 +1,5 @@
-import { estimateTokens, plural } from "../../base/index.js";
+import { checkCount, estimateTokens, plural } from "../../base/index.js";
 import type { Tool } from "../../tools/index.js";
-import { checkCount } from "../situation.js";
 import { mostThatFit } from "./most-that-fit.js";
 import { type Note, notesOf, withoutNotes } from "./notes.js";
 import { DEFAULT_FORMAT } from "./plan.js";

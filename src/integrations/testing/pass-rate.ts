@@ -1,4 +1,4 @@
-import { errorMessage, HaftError, isHaftError, plural, wilsonInterval } from "../../base/index.js";
+import { checkCount, errorMessage, HaftError, isHaftError, plural, wilsonInterval } from "../../base/index.js";
 import { maskCredentials } from "../../traces/index.js";
 import { failure } from "./assert-tools.js";
 
@@ -25,10 +25,8 @@ export interface PassRate {
 /** Repeats a trial. A `HaftError`, such as a dead endpoint, says nothing about the agent, so it ends the count. */
 export async function passRate(trial: Trial, options: PassRateOptions = {}): Promise<PassRate> {
   const { runs = 10, concurrency = 1 } = options;
-  for (const [name, value] of Object.entries({ runs, concurrency })) {
-    if (Number.isSafeInteger(value) && value >= 1) continue;
-    throw new HaftError("invalid_option", `${name} is ${value}`, { hint: "Give a whole number from 1." });
-  }
+  checkCount("runs", runs);
+  checkCount("concurrency", concurrency);
   const failed = new Map<string, number[]>();
   let next = 0;
   let fatal: HaftError | undefined;

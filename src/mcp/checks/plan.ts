@@ -1,4 +1,4 @@
-import { HaftError, unknownIdError } from "../../base/index.js";
+import { checkCount, unknownIdError } from "../../base/index.js";
 import { asTool, type Effect, effectOf, type Listing } from "./listing.js";
 import { type Scenario, scenariosOf } from "./scenarios.js";
 
@@ -33,9 +33,7 @@ export interface TestPlan {
 
 export function planTest(listing: Listing, options: PlanOptions): TestPlan {
   const { cases = 3, edgeCases = true, only, skip = [] } = options;
-  if (!Number.isSafeInteger(cases) || cases < 0) {
-    throw new HaftError("invalid_option", `cases is ${cases}`, { hint: "Give a whole number from 0." });
-  }
+  checkCount("cases", cases, 0);
   const tools = listing.tools.map(asTool).filter(({ name }) => name !== "");
   const names = tools.map(({ name }) => name);
   // A misspelt name in `skip` would let through the very call that was feared.

@@ -1,6 +1,5 @@
-import { HaftError, type JsonObject, limit, Random, unknownIdError } from "../../base/index.js";
+import { checkCount, HaftError, type JsonObject, limit, Random, unknownIdError } from "../../base/index.js";
 import type { Tool, ToolCall } from "../../tools/index.js";
-import { checkWholeNumber } from "../check-option.js";
 import { OPERATIONS, type Operation, RECORD_ID, storedIds, takesId } from "./operations.js";
 import { formerId, initialRecords, newId } from "./records.js";
 import { drawStep, phrase, politeFrame, type Step } from "./request.js";
@@ -45,9 +44,9 @@ export function generateCatalogue(options: CatalogueOptions = {}): Tool<JsonObje
 
 export function createTaskGenerator(options: TaskOptions = {}): TaskGenerator {
   const { nTools = 8, tier = 3, seed = 0, regime = "single" } = options;
-  checkWholeNumber("nTools", nTools, 1, limit("indexedTools"));
-  checkWholeNumber("tier", tier, 1, HIGHEST_TIER);
-  checkWholeNumber("seed", seed, Number.MIN_SAFE_INTEGER);
+  checkCount("nTools", nTools, 1, limit("indexedTools"));
+  checkCount("tier", tier, 1, HIGHEST_TIER);
+  checkCount("seed", seed, Number.MIN_SAFE_INTEGER);
   if (!REGIMES.includes(regime)) throw unknownIdError("regime", regime, REGIMES, { code: "invalid_option" });
   if (nTools < 2 && regime !== "single" && regime !== "null") {
     throw new HaftError("invalid_option", `${regime} tasks need at least 2 tools`, { hint: "Ask for more tools." });

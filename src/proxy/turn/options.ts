@@ -1,4 +1,4 @@
-import { HaftError, unknownIdError } from "../../base/index.js";
+import { checkCount, unknownIdError } from "../../base/index.js";
 import { getFormat } from "../../formats/index.js";
 import { STRICTNESSES } from "../../guard/index.js";
 import { AIDS, type CallOptions } from "../../loop/index.js";
@@ -22,11 +22,6 @@ export function checkOptions({ format, protocol, guard, without = [], retries, s
   if (protocol !== undefined) getProtocol(protocol);
   if (guard !== undefined && !STRICTNESSES.includes(guard)) throw unknownIdError("strictness", guard, STRICTNESSES);
   for (const aid of without) if (!AIDS.includes(aid)) throw unknownIdError("aid", aid, AIDS);
-  checkCount("retries", retries, 0);
-  checkCount("searchOver", searchOver, 1);
-}
-
-export function checkCount(name: string, value: number | undefined, least: number): void {
-  if (value === undefined || (Number.isInteger(value) && value >= least)) return;
-  throw new HaftError("invalid_option", `${name} is ${value}`, { hint: `Give a whole number from ${least}.` });
+  if (retries !== undefined) checkCount("retries", retries, 0);
+  if (searchOver !== undefined) checkCount("searchOver", searchOver);
 }

@@ -1,6 +1,5 @@
-import { canonicalJson, HaftError, isHaftError, plural, Random } from "../../base/index.js";
+import { canonicalJson, checkCap, HaftError, isHaftError, plural, Random } from "../../base/index.js";
 import type { Tool } from "../../tools/index.js";
-import { checkCount } from "../retriever.js";
 import { DETAILS, type Detail, tokenCeiling } from "./cards.js";
 import type { ChoiceLimits, ChoiceModel } from "./choice.js";
 import type { Decider, DecisionInput, DecisionUsage, Exchange, Verdict } from "./decider.js";
@@ -23,7 +22,7 @@ const CONCURRENT_QUESTIONS = 8;
 export function choiceDecider(model: ChoiceModel, options: ChoiceDeciderOptions = {}): Decider {
   const { maxDetail = "full", minDetail = "name", countTokens = tokenCeiling } = options;
   const { source: _, ...limits } = { ...model.limits, ...options.limits };
-  for (const [name, value] of Object.entries(limits)) if (value !== undefined) checkCount(`limits.${name}`, value);
+  for (const [name, value] of Object.entries(limits)) if (value !== undefined) checkCap(`limits.${name}`, value);
   const details = DETAILS.slice(DETAILS.indexOf(maxDetail), DETAILS.indexOf(minDetail) + 1);
   if (details[0] !== maxDetail) {
     throw new HaftError("invalid_option", `there is no detail from "${minDetail}" up to "${maxDetail}"`, {

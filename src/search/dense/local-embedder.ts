@@ -1,6 +1,15 @@
 import { availableParallelism } from "node:os";
 import { basename } from "node:path";
-import { errorMessage, HaftError, isHaftError, isObject, type JsonObject, parseJson } from "../../base/index.js";
+import {
+  checkCap,
+  checkCount,
+  errorMessage,
+  HaftError,
+  isHaftError,
+  isObject,
+  type JsonObject,
+  parseJson,
+} from "../../base/index.js";
 import type { LocalModelStatus } from "../../models/node.js";
 import {
   findRuntime,
@@ -10,7 +19,6 @@ import {
   readText,
   readTextIfExists,
 } from "../../system/node.js";
-import { checkCount } from "../retriever.js";
 import { type Embedder, toUnit } from "./embedder.js";
 import { findModelFiles, type ModelFiles } from "./model-files.js";
 
@@ -59,7 +67,7 @@ interface Session {
 
 /** An ONNX embedding model in this process. The model and its runtime are fetched only with `download: true`. */
 export async function localEmbedder(options: LocalEmbedderOptions = {}): Promise<Embedder> {
-  const maxTokens = checkCount("maxTokens", options.maxTokens ?? 256);
+  const maxTokens = checkCap("maxTokens", options.maxTokens ?? 256);
   const threads = checkCount("threads", options.threads ?? Math.min(4, Math.ceil(availableParallelism() / 2)));
   const files = await findModelFiles(options.model ?? DEFAULT_EMBEDDER, options);
   // Without this, the runtime may report its use to its maker.

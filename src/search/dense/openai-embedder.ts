@@ -1,6 +1,5 @@
-import { HaftError, isObject, type Json, plural } from "../../base/index.js";
+import { checkCap, HaftError, isObject, type Json, plural } from "../../base/index.js";
 import { Endpoint, type EndpointOptions } from "../../models/index.js";
-import { checkCount } from "../retriever.js";
 import type { Embedder } from "./embedder.js";
 
 export interface OpenAiEmbedderOptions extends EndpointOptions {
@@ -16,8 +15,8 @@ export interface OpenAiEmbedderOptions extends EndpointOptions {
 /** An embedder behind OpenAI's embeddings API: OpenAI, vLLM, llama-server, Ollama, LM Studio and others. */
 export function openaiEmbedder(options: OpenAiEmbedderOptions): Embedder {
   const { model = "text-embedding-3-small", dimensions, batchSize = 128, maxInputBytes = 2000 } = options;
-  checkCount("batchSize", batchSize);
-  checkCount("maxInputBytes", maxInputBytes);
+  checkCap("batchSize", batchSize);
+  checkCap("maxInputBytes", maxInputBytes);
   const endpoint = new Endpoint({ ...options, timeoutMs: options.timeoutMs ?? 120_000 });
   return {
     id: `${model}${dimensions ? `:${dimensions}` : ""}@${endpoint.address}`,

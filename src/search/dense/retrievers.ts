@@ -1,10 +1,10 @@
-import { enforceLimit } from "../../base/index.js";
+import { checkCap, enforceLimit } from "../../base/index.js";
 import { checkUniqueNames, type Tool } from "../../tools/index.js";
 import { mergeQueries } from "../best.js";
 import { LexicalIndex, lexicalRetriever } from "../lexical/lexical-index.js";
 import { requestParts } from "../parts.js";
 import { rankFusion } from "../rank-fusion.js";
-import { checkCount, DEFAULT_K, type Retriever, sameTools, snapshotOf, usableQueries } from "../retriever.js";
+import { DEFAULT_K, type Retriever, sameTools, snapshotOf, usableQueries } from "../retriever.js";
 import { embeddingText } from "../tool-text.js";
 import { checkSameSize, type Embedder, embedUnit } from "./embedder.js";
 import { type Reading, VectorTable } from "./vector-table.js";
@@ -53,7 +53,7 @@ function vectorRetriever(embedder: Embedder, index: LexicalIndex | undefined, op
 
   return {
     async retrieve(query, given, { k = DEFAULT_K, signal } = {}) {
-      checkCount("k", k);
+      checkCap("k", k);
       signal?.throwIfAborted();
       // The caller may edit its list while this waits.
       const tools = snapshotOf(given);

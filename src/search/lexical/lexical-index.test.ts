@@ -117,7 +117,7 @@ test("the retriever follows its list, and reads only the tools that are new", as
 
 test("refuses a repeated name, a bad k and too many tools", () => {
   expect(() => new LexicalIndex([tool("a"), tool("a")])).toThrow('two tools named "a"');
-  expect(() => index.search("file", 0)).toThrow("k is 0");
+  expect(() => index.search("file", 0)).toThrow("k cannot be 0");
   setLimits({ indexedTools: 4 });
   onTestFinished(() => setLimits({ indexedTools: undefined }));
   expect(() => new LexicalIndex(TOOLS)).toThrow("over the limit of 4 tools in a search index");

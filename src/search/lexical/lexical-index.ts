@@ -1,9 +1,8 @@
-import { enforceLimit } from "../../base/index.js";
+import { checkCap, enforceLimit } from "../../base/index.js";
 import { checkUniqueNames, type Tool } from "../../tools/index.js";
 import { bestMatches, mergeQueries } from "../best.js";
 import { highest, liftLeaders, requestParts } from "../parts.js";
 import {
-  checkCount,
   DEFAULT_K,
   type Match,
   type Query,
@@ -63,7 +62,7 @@ export class LexicalIndex {
 
   /** The best `k` matches, ties by name. A tool that shares no word with the query is left out. */
   search(query: Query, k = DEFAULT_K): Match[] {
-    checkCount("k", k);
+    checkCap("k", k);
     const lists = usableQueries(query).map((request) => this.#searchOne(request, k));
     return mergeQueries(lists, k);
   }
