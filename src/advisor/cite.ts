@@ -38,9 +38,3 @@ export function quoteFact(id: string): string {
 export function tableName(source: string): string {
   return source.replace("paper:", "");
 }
-
-/** The first few items, and how many more there are. */
-export function listSome(items: readonly string[], most: number): string {
-  const more = items.length - most;
-  return items.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}

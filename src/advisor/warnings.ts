@@ -1,7 +1,7 @@
-import { formatCount, nearest, plural } from "../base/index.js";
+import { formatCount, listSome, nearest, plural } from "../base/index.js";
 import { study } from "../evidence/index.js";
 import { argumentsView } from "../tools/index.js";
-import { listSome, percent, quoteFact } from "./cite.js";
+import { percent, quoteFact } from "./cite.js";
 import { accuracyAtTier, HIGHEST_TIER, MOST_TOOLS } from "./curves.js";
 import { betterProtocol, crossing } from "./estimate.js";
 import { ownRow } from "./match-model.js";

@@ -32,5 +32,5 @@ export { Random } from "./random.js";
 export { retry } from "./retry.js";
 export { Semaphore } from "./semaphore.js";
 export { nearest, unknownIdError } from "./suggest.js";
-export { escapeRegExp, estimateTokens, formatCount, plural, printable, truncate } from "./text.js";
+export { escapeRegExp, estimateTokens, formatCount, listSome, plural, printable, truncate } from "./text.js";
 export { abortable, atMost, type Deferred, deadline, deferred, sleep } from "./waiting.js";

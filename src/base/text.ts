@@ -8,6 +8,14 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
+/** "a, b and 3 more". */
+export function listSome(items: readonly string[], most: number, separator = ", "): string {
+  const shown = items.slice(0, most).join(separator);
+  if (items.length <= most) return shown;
+  // Items that need a stronger separator are clauses, and the last must not run on into the count.
+  return `${shown}${separator === ", " ? " " : separator}and ${formatCount(items.length - most)} more`;
+}
+
 /** At most `length` characters, ending in an ellipsis when cut, and never in half a surrogate pair. */
 export function truncate(text: string, length: number): string {
   if (text.length <= length) return text;

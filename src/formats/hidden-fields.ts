@@ -1,4 +1,4 @@
-import { formatCount, plural } from "../base/index.js";
+import { listSome, plural } from "../base/index.js";
 import { argumentsView, foldName, NameTable, type Tool, type TypeView } from "../tools/index.js";
 import type { Format } from "./format.js";
 import { type Row, rows } from "./shared/fields.js";
@@ -10,7 +10,7 @@ export interface HiddenField {
   required: boolean;
 }
 
-const MOST_LISTED = 3;
+export const MOST_LISTED = 3;
 /** In a longer text, searching for each name is slower than listing its words. */
 const SHORT_TEXT = 50_000;
 
@@ -60,12 +60,7 @@ function mentionsIn(text: string): (name: string) => boolean {
 
 export function hiddenWarning(format: Format, hidden: readonly HiddenField[]): string {
   const required = hidden.filter((field) => field.required);
-  const listed = listSome((required.length > 0 ? required : hidden).map(({ tool, path }) => `${tool}.${path}`));
+  const paths = (required.length > 0 ? required : hidden).map(({ tool, path }) => `${tool}.${path}`);
   const count = `${plural(hidden.length, "field")}, ${required.length} required`;
-  return `${format.id} hides ${count} (${listed}), so the model has to guess them. xml_schema and typescript show every field.`;
-}
-
-export function listSome(items: readonly string[]): string {
-  const more = items.length - MOST_LISTED;
-  return items.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${formatCount(more)} more` : "");
+  return `${format.id} hides ${count} (${listSome(paths, MOST_LISTED)}), so the model has to guess them. xml_schema and typescript show every field.`;
 }

@@ -1,9 +1,9 @@
-import { getKey, HaftError, plural } from "../base/index.js";
+import { getKey, HaftError, listSome, plural } from "../base/index.js";
 import { type FormatRow, type ProtocolRow, study } from "../evidence/index.js";
 import { getProtocol, type Protocol } from "../protocols/index.js";
 import type { Tool } from "../tools/index.js";
 import type { Format } from "./format.js";
-import { type HiddenField, hiddenFields, hiddenWarning, listSome } from "./hidden-fields.js";
+import { type HiddenField, hiddenFields, hiddenWarning, MOST_LISTED } from "./hidden-fields.js";
 import { type PromptOptions, systemPrompt } from "./prompt.js";
 import { getFormat } from "./registry.js";
 import { type BlockOptions, writeBlock } from "./render-block.js";
@@ -81,7 +81,10 @@ export function render(tools: readonly Tool[], options: RenderOptions): RenderRe
 }
 
 function renamingWarning(format: Format, replaced: ReadonlyMap<string, string>): string {
-  const changes = listSome([...replaced].map(([name, shown]) => `${JSON.stringify(name)} as ${shown}`));
+  const changes = listSome(
+    [...replaced].map(([name, shown]) => `${JSON.stringify(name)} as ${shown}`),
+    MOST_LISTED,
+  );
   return `${format.id} cannot write ${plural(replaced.size, "name")}, and shows ${changes}. Haft's parser maps such names back.`;
 }
 

@@ -1,4 +1,4 @@
-import { errorMessage, isObject, nearest, truncate, tryParseJson } from "../base/index.js";
+import { errorMessage, isObject, listSome, nearest, truncate, tryParseJson } from "../base/index.js";
 import type { ParsedCall } from "../protocols/index.js";
 import { argumentsView, describeProblems, type Tool, type ValidateOptions, validateArguments } from "../tools/index.js";
 import type { Execution, PendingCall } from "./records.js";
@@ -68,8 +68,7 @@ export function isRunnable(item: Checked): item is Runnable {
 }
 
 function correction(problems: readonly string[]): string {
-  const more = problems.length > MOST_PROBLEMS ? `; and ${problems.length - MOST_PROBLEMS} more` : "";
-  return `Not run, as its arguments are invalid. ${problems.slice(0, MOST_PROBLEMS).join("; ")}${more}.`;
+  return `Not run, as its arguments are invalid. ${listSome(problems, MOST_PROBLEMS, "; ")}.`;
 }
 
 function noSuchTool(name: string, tools: readonly Tool[]): string {

@@ -1,4 +1,4 @@
-import { plural, printable, stringifyJson, truncate } from "../../base/index.js";
+import { listSome, plural, printable, stringifyJson, truncate } from "../../base/index.js";
 import { showInvisible } from "../../guard/index.js";
 import {
   asTool,
@@ -92,8 +92,7 @@ function advice(label: string, { tool, problem, fix }: { tool: string; problem: 
 }
 
 function names(tools: readonly string[]): string {
-  const more = tools.length > MOST_NAMED ? ` and ${tools.length - MOST_NAMED} more` : "";
-  return line(tools.slice(0, MOST_NAMED).join(", ")) + more;
+  return line(listSome(tools, MOST_NAMED));
 }
 
 function title({ name, version }: Listing["server"]): string {

@@ -1,4 +1,12 @@
-import { HaftError, isObject, type Json, type JsonObject, stringifyJson, truncate } from "../../base/index.js";
+import {
+  HaftError,
+  isObject,
+  type Json,
+  type JsonObject,
+  listSome,
+  stringifyJson,
+  truncate,
+} from "../../base/index.js";
 import { parseReply } from "../../protocols/index.js";
 import { coerceArguments, describeProblems, renestArguments, type Tool, validateArguments } from "../../tools/index.js";
 
@@ -56,8 +64,7 @@ function decode(tool: Tool, text: string): { value: Json; repairs: string[] } {
 }
 
 function invalid({ name, inputSchema }: Tool, problems: readonly string[]): HaftError {
-  const more = problems.length > MOST_PROBLEMS ? `; and ${problems.length - MOST_PROBLEMS} more` : "";
-  const message = `Not run, as the arguments of ${name} are invalid. ${problems.slice(0, MOST_PROBLEMS).join("; ")}${more}`;
+  const message = `Not run, as the arguments of ${name} are invalid. ${listSome(problems, MOST_PROBLEMS, "; ")}`;
   const schema = stringifyJson(inputSchema);
   // The search that showed the schema may be long gone from the model's context.
   const hint =

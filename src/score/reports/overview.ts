@@ -1,4 +1,4 @@
-import { plural } from "../../base/index.js";
+import { listSome, plural } from "../../base/index.js";
 import type { Evaluation } from "../evaluation.js";
 import { describeCall, oneLine } from "./diff-lines.js";
 
@@ -114,6 +114,5 @@ export function suggestions({ diff, trace_calls }: Evaluation): string[] {
 }
 
 function toolNames(calls: readonly { tool: string }[]): string {
-  const names = [...new Set(calls.map(({ tool }) => tool))];
-  return `${names.slice(0, 5).join(", ")}${names.length > 5 ? ` and ${names.length - 5} more` : ""}`;
+  return listSome([...new Set(calls.map(({ tool }) => tool))], 5);
 }
