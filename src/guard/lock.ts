@@ -2,6 +2,7 @@ import {
   canonicalJson,
   checkFormatVersion,
   getKey,
+  groupBy,
   HaftError,
   isObject,
   type Json,
@@ -64,8 +65,7 @@ export async function pinTools(
 
 /** How tools differ from their pins. It compares whole definitions, so it needs no hashing and can be synchronous. */
 export function compareWithLock(tools: readonly Tool[], lock: ToolLock, options: LockOptions = {}): LockChange[] {
-  const byName = new Map<string, Pin[]>();
-  for (const pin of lock.tools) byName.set(pin.name, [...(byName.get(pin.name) ?? []), pin]);
+  const byName = groupBy(lock.tools, (pin) => pin.name);
   const met = new Set<Pin>();
   const changes = definitions(tools, options).flatMap(({ name, server, definition }): LockChange[] => {
     const pins = closestPins(byName.get(name) ?? [], server, options.source);

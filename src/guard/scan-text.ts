@@ -1,3 +1,4 @@
+import { formatCount } from "../base/index.js";
 import { nameWords } from "../tools/index.js";
 import type { TextField } from "./fields.js";
 import { hiddenTextMarks } from "./hidden-text.js";
@@ -26,7 +27,7 @@ export function scanText({ field, text, role }: Omit<TextField, "path">, subject
 
   const longest = field.includes("param:") ? LONGEST_PARAMETER_DESCRIPTION : LONGEST_TOOL_DESCRIPTION;
   if (role === "description" && text.length > longest) {
-    const message = `Longer than ${longest.toLocaleString("en")} characters, so an instruction is easy to miss in it.`;
+    const message = `Longer than ${formatCount(longest)} characters, so an instruction is easy to miss in it.`;
     marks.push({ start: 0, end: text.length, rule: "TS108", severity: "low", message, cut: "nothing" });
   }
   return marks.sort((a, b) => a.start - b.start || a.rule.localeCompare(b.rule));

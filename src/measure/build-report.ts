@@ -1,4 +1,4 @@
-import { mean, round, wilsonInterval } from "../base/index.js";
+import { mean, round, sum, wilsonInterval } from "../base/index.js";
 import type { AbTestPlan } from "./plan.js";
 import type { AbTestReport, Interval, Savings, Score } from "./report.js";
 import { type Arm, isRight, outcomesOf, type Sample, type SampleTable } from "./sample.js";
@@ -92,8 +92,4 @@ function savingsOf({ settings, design, family }: AbTestPlan, scores: readonly Sc
 
 function percent(share: number): number {
   return round(100 * share, 2);
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -1,4 +1,4 @@
-import { type Html, html, plural, printable, reportPage, stringifyJson, truncate } from "../base/index.js";
+import { formatCount, type Html, html, plural, printable, reportPage, stringifyJson, truncate } from "../base/index.js";
 import { CHART_STYLE, costChart, intervalChart } from "./html-charts.js";
 import type { AbTestReport, Score } from "./report.js";
 import type { Sample } from "./sample.js";
@@ -45,7 +45,7 @@ function scoreTable({ scores, paired, ranked_by }: AbTestReport): Html {
       describeInterval(score, ranked_by),
       rival && `${rival.wins}, ${rival.losses}`,
       rival && (rival.p_value < 0.001 ? "<0.001" : rival.p_value.toFixed(3)),
-      Math.round(score.prompt_tokens_mean).toLocaleString("en"),
+      formatCount(Math.round(score.prompt_tokens_mean)),
     ];
     return html`<tr><td>${score.format_id}</td><td>${score.protocol_id}</td>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`;
   });

@@ -1,4 +1,4 @@
-import { formatCount, stringifyJson } from "../base/index.js";
+import { formatCount, stringifyJson, sum } from "../base/index.js";
 import type { Tool } from "../tools/index.js";
 import type { Message, Part } from "./message.js";
 import type { ModelRequest, Usage } from "./model.js";
@@ -122,8 +122,4 @@ function sampleOf(texts: readonly string[], start: number): string {
     skip = Math.max(0, skip - text.length - 1);
   }
   return sample.slice(0, SAMPLE_LENGTH);
-}
-
-function sum(counts: readonly number[]): number {
-  return counts.reduce((total, count) => total + count, 0);
 }

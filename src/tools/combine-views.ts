@@ -1,4 +1,4 @@
-import { type Json, jsonEqual } from "../base/index.js";
+import { groupBy, type Json, jsonEqual } from "../base/index.js";
 import {
   ANY,
   type ArrayView,
@@ -137,10 +137,8 @@ function tighter(a: Constraints, b: Constraints): Constraints {
 export function mergeObjects(options: readonly ObjectView[]): ObjectView {
   const [first] = options;
   if (first && options.length === 1) return first;
-  const byName = new Map<string, Field[]>();
-  for (const field of options.flatMap((option) => option.fields)) {
-    byName.set(field.name, [...(byName.get(field.name) ?? []), field]);
-  }
+  const declared = options.flatMap((option) => option.fields);
+  const byName = groupBy(declared, (field) => field.name);
   const fields = [...byName].map(([name, same]) => ({
     name,
     ...(same.every((field) => field.implied) && { implied: true }),

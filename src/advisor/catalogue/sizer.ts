@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/index.js";
 import type { Tool } from "../../tools/index.js";
 import { type Note, withoutNotes } from "./notes.js";
 import { blockTokens } from "./plan.js";
@@ -28,8 +29,7 @@ export class Sizer {
 
   /** A variant is always the same object, so that what was worked out about its schema is found again. */
   #variants(tools: readonly Tool[], removed: readonly Note[]): [id: string, tool: Tool][] {
-    const notesByTool = new Map<string, Note[]>();
-    for (const note of removed) notesByTool.set(note.tool, [...(notesByTool.get(note.tool) ?? []), note]);
+    const notesByTool = groupBy(removed, (note) => note.tool);
     return tools.map((tool) => {
       const notes = notesByTool.get(tool.name) ?? [];
       const id = JSON.stringify([tool.name, ...notes.map(({ param }) => param).sort()]);

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { HaftError, plural, printable, stringifyJson } from "../../base/index.js";
+import { formatCount, plural, printable, stringifyJson } from "../../base/index.js";
 import { STUDY_CREDIT } from "../../evidence/index.js";
 import {
   compareFormats,
@@ -23,6 +23,7 @@ import { NAME_CASES, type Tool } from "../../tools/index.js";
 import { defineCommand, type Outcome } from "../command.js";
 import { fetchOptions } from "../fetch-progress.js";
 import type { Io } from "../io.js";
+import { usageError } from "../parse-arguments.js";
 import { table } from "../table.js";
 import { fromFlag, openTools, toolsArgument } from "../tools-input.js";
 
@@ -81,16 +82,17 @@ export const command = defineCommand({
   async run({ args, flags, io }) {
     const { format, formats, compare, grammar, out, tokenizer } = flags;
     if (!compare && !grammar && format === undefined)
-      throw usage("--format is required", "Name a format, or pass --compare to see them all.");
+      throw usageError("--format is required", "Name a format, or pass --compare to see them all.");
     if (!compare && formats) io.warn("--formats has no effect without --compare");
-    if (compare && flags.messages) throw usage("--messages cannot be used with --compare", "Drop one of them.");
+    if (compare && flags.messages) throw usageError("--messages cannot be used with --compare", "Drop one of them.");
     if (grammar && (compare || flags.messages))
-      throw usage(`--grammar cannot be used with ${compare ? "--compare" : "--messages"}`, "Drop one of them.");
+      throw usageError(`--grammar cannot be used with ${compare ? "--compare" : "--messages"}`, "Drop one of them.");
     if (!grammar && (flags.toolChoice ?? flags.parallelCalls) !== undefined)
       io.warn("--tool-choice and --parallel-calls have no effect without --grammar");
     if (flags.strict && grammar !== "json-schema") io.warn("--strict has no effect without --grammar json-schema");
     if (grammar && flags.case !== "as_is") io.warn("--case has no effect on a grammar, which has the declared names");
-    if (flags.messages && flags.request === undefined) throw usage("--messages needs a request", "Add --request TEXT.");
+    if (flags.messages && flags.request === undefined)
+      throw usageError("--messages needs a request", "Add --request TEXT.");
     // A mistyped id is reported before a server is started or a tokenizer fetched.
     for (const id of formats ?? (format === undefined ? [] : [format])) getFormat(id);
 
@@ -140,14 +142,10 @@ function gbnfOf(tools: readonly Tool[], options: GrammarOptions): string {
   const gbnf = compileGrammar(tools, options);
   if (gbnf !== undefined) return gbnf;
   const others = PROTOCOLS.filter(({ grammar }) => grammar).map(({ id }) => id);
-  throw usage(
+  throw usageError(
     `the protocol ${getProtocol(options.protocol).id} has no grammar`,
     `Pass --protocol with one of ${others.join(", ")}.`,
   );
-}
-
-function usage(message: string, hint: string): HaftError {
-  return new HaftError("usage", message, { hint });
 }
 
 async function openTokenizer(source: string | undefined, io: Io): Promise<TokenCounter | undefined> {
@@ -174,7 +172,7 @@ function comparisonTable(rows: readonly FormatComparisonRow[], tokenizer: string
   const cells = rows.map((row) => [
     row.format_id + (row.novel ? " (novel)" : ""),
     row.family,
-    row.tokens?.toLocaleString("en") ?? `failed: ${printable(row.error ?? "")}`,
+    row.tokens === null ? `failed: ${printable(row.error ?? "")}` : formatCount(row.tokens),
     percent(row.study_accuracy),
     percent(row.paper_accuracy),
   ]);

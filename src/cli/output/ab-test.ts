@@ -1,4 +1,4 @@
-import { printable } from "../../base/index.js";
+import { formatCount, printable } from "../../base/index.js";
 import { getFact } from "../../evidence/index.js";
 import {
   type AbTestReport,
@@ -66,7 +66,7 @@ function scoreTable({ scores }: AbTestReport, io: Io): string {
     score.protocol_id,
     score.n,
     ...[score.accuracy, score.accuracy_lenient, score.parse_strict, score.hallucinated].map(share),
-    Math.round(score.prompt_tokens_mean).toLocaleString("en"),
+    formatCount(Math.round(score.prompt_tokens_mean)),
     score.errors,
     score.truncated,
   ]);

@@ -1,4 +1,4 @@
-import { type Json, printable, stringifyJson, truncate } from "../../base/index.js";
+import { groupBy, type Json, printable, stringifyJson, truncate } from "../../base/index.js";
 import {
   type GuardReport,
   type GuardResult,
@@ -40,11 +40,7 @@ export function describeGuard(result: GuardResult, changes: readonly LockChange[
 /** Each flagged passage once, marked in its sentence, above the rules that it trips. */
 function describeField({ field, text, hits }: ScannedField, io: Io): string[] {
   if (hits.length === 0) return [];
-  const passages = new Map<string, ScannedField["hits"]>();
-  for (const hit of hits) {
-    const key = `${hit.mark.start}-${hit.mark.end}`;
-    passages.set(key, [...(passages.get(key) ?? []), hit]);
-  }
+  const passages = groupBy(hits, ({ mark }) => `${mark.start}-${mark.end}`);
   const all = sentences(text);
   const lines = [...passages.values()].slice(0, MOST_PASSAGES_A_FIELD).flatMap((same) => {
     return same.flatMap(({ mark, finding: { id, severity, rule_id, message } }, index) => {

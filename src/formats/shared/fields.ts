@@ -1,3 +1,4 @@
+import { append } from "../../base/index.js";
 import { type Field, mergeObjects, type ObjectView, type TypeView } from "../../tools/index.js";
 import { key } from "./text.js";
 
@@ -20,7 +21,7 @@ export function rows(fields: readonly Field[], prefix = "", depth = 0): Row[] {
 export function nestedRows(type: TypeView, path: string, depth = 1): Row[] {
   if (type.kind !== "object" && type.kind !== "array" && type.kind !== "union") return [];
   const byPath = new Map<string, ObjectView[]>();
-  for (const [at, object] of objectsIn(type, path)) byPath.set(at, [...(byPath.get(at) ?? []), object]);
+  for (const [at, object] of objectsIn(type, path)) append(byPath, at, object);
   return [...byPath].flatMap(([at, objects]) => rows(mergeObjects(objects).fields, `${at}.`, depth));
 }
 

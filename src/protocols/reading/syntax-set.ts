@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../../base/index.js";
+import { append, escapeRegExp } from "../../base/index.js";
 import type { Syntax } from "./syntax.js";
 
 export interface Candidate {
@@ -21,8 +21,7 @@ export class SyntaxSet {
       if (!syntax.openers) this.statements.push(candidate);
       if (syntax.inSentences && candidate.asked) this.inSentences.push(candidate);
       for (const opener of syntax.openers ?? []) {
-        const first = opener.charAt(0);
-        this.byFirstChar.set(first, [...(this.byFirstChar.get(first) ?? []), { ...candidate, opener }]);
+        append(this.byFirstChar, opener.charAt(0), { ...candidate, opener });
       }
     }
     // `[TOOL_CALLS]` must be tried before `[`.

@@ -1,4 +1,5 @@
 import {
+  append,
   canonicalJson,
   checkFormatVersion,
   HaftError,
@@ -100,8 +101,7 @@ export class Tape {
   }
 
   #index(entry: Entry): void {
-    const key = this.#keyOf(entry.kind, entry.request);
-    this.#byKey.set(key, [...(this.#byKey.get(key) ?? []), entry]);
+    append(this.#byKey, this.#keyOf(entry.kind, entry.request), entry);
   }
 
   /** Stored requests are masked again, so that a mask added later needs no new recording. */
