@@ -31,6 +31,16 @@ export { type JsonRecord, parseJson, parseJsonLines, parseJsonRecords, tryParseJ
 export { Random } from "./random.js";
 export { retry } from "./retry.js";
 export { Semaphore } from "./semaphore.js";
+export { sha256 } from "./sha256.js";
 export { nearest, unknownIdError } from "./suggest.js";
-export { escapeRegExp, estimateTokens, formatCount, listSome, plural, printable, truncate } from "./text.js";
+export {
+  escapeRegExp,
+  estimateTokens,
+  formatCount,
+  listSome,
+  plural,
+  printable,
+  truncate,
+  unicodeEscape,
+} from "./text.js";
 export { abortable, atMost, type Deferred, deadline, deferred, sleep } from "./waiting.js";

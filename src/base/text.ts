@@ -24,9 +24,12 @@ export function truncate(text: string, length: number): string {
 
 /** Shows control and direction characters as escapes, so that outside text cannot command a terminal. */
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, (char) => {
-    return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  });
+  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, unicodeEscape);
+}
+
+/** Each UTF-16 unit as an escape, such as `\u001b`. */
+export function unicodeEscape(text: string): string {
+  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export function escapeRegExp(text: string): string {

@@ -1,4 +1,4 @@
-import { truncate } from "../base/index.js";
+import { truncate, unicodeEscape } from "../base/index.js";
 import { lookalikeWords, spacedOutRuns } from "./reveal.js";
 import type { Mark, Severity } from "./rules.js";
 import type { Span } from "./sentences.js";
@@ -48,9 +48,7 @@ export function showInvisible(text: string): string {
 
 /** The same JSON, with its invisible characters as `\u` escapes. */
 export function escapeInvisible(json: string): string {
-  return replaceInvisible(json, (run) => {
-    return run.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  });
+  return replaceInvisible(json, unicodeEscape);
 }
 
 function replaceInvisible(text: string, show: (run: string) => string): string {

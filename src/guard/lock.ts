@@ -10,6 +10,7 @@ import {
   jsonEqual,
   plural,
   printable,
+  sha256,
 } from "../base/index.js";
 import type { Tool } from "../tools/index.js";
 import { instructionsOwner, originOf, type ServerInstructions } from "./origin.js";
@@ -164,9 +165,8 @@ function pinKey({ name, server, source }: Pin): string {
   return JSON.stringify([server ?? "", name, source ?? ""]);
 }
 
-async function hash(definition: JsonObject): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(canonicalJson(definition)));
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+function hash(definition: JsonObject): Promise<string> {
+  return sha256(canonicalJson(definition));
 }
 
 function differences(before: Json | undefined, after: Json | undefined, path: string): LockChange["differences"] {

@@ -1,5 +1,5 @@
 import { matchModel, toolsTier } from "../advisor/index.js";
-import { checkCount, HaftError, plural, stringifyJson, unknownIdError } from "../base/index.js";
+import { checkCount, HaftError, plural, sha256, stringifyJson, unknownIdError } from "../base/index.js";
 import { CORE_FORMAT_IDS } from "../formats/index.js";
 import { isRemoteModel, type Model } from "../models/index.js";
 import { RULES, type Rule } from "../protocols/index.js";
@@ -114,6 +114,7 @@ export async function planAbTest(options: AbTestOptions): Promise<AbTestPlan> {
     ...(adaptive && arms.length > 1 && { prior: studyPrior(arms, family) }),
   };
 
+  const definitions = tools.map(({ name, description, inputSchema }) => [name, description, inputSchema]);
   const settings: AbTestSettings = {
     model: model.id,
     endpoint: isRemoteModel(model) ? model.baseUrl : null,
@@ -123,10 +124,7 @@ export async function planAbTest(options: AbTestOptions): Promise<AbTestPlan> {
     n_tools: tools.length,
     seed: options.seed ?? 0,
     ...facts,
-    inputs: await sha256([
-      tools.map(({ name, description, inputSchema }) => [name, description, inputSchema]),
-      fingerprint,
-    ]),
+    inputs: await sha256(stringifyJson([definitions, fingerprint])),
     max_tokens: maxTokens,
     thinking: options.thinking ?? null,
     adaptive: adaptive && rankBy,
@@ -178,9 +176,4 @@ function ownTasks({ tools, examples: given, placeOf, onWarning }: AbTestOptions)
 
 function checkChoice(kind: string, value: string, choices: readonly string[]): void {
   if (!choices.includes(value)) throw unknownIdError(kind, value, choices, { code: "invalid_option" });
-}
-
-async function sha256(value: unknown): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(stringifyJson(value)));
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, printable, stringifyJson } from "../../base/index.js";
+import { type Json, type JsonObject, printable, stringifyJson, unicodeEscape } from "../../base/index.js";
 
 /** A part of some text that may be left out. */
 export type Part = string | false | undefined;
@@ -53,10 +53,7 @@ export function visible(text: string): string {
 /** Escapes control characters, other than tabs and line feeds, and whatever else is no text. */
 export function escapeInvisible(text: string): string {
   if (PLAIN.test(text)) return text;
-  return printable(text).replace(
-    /[\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16)}`,
-  );
+  return printable(text).replace(/[\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu, unicodeEscape);
 }
 
 export function oneLine(text = ""): string {

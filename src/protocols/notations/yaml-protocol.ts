@@ -1,5 +1,5 @@
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
-import { isObject, type Json, type JsonObject, limit, stringifyJson } from "../../base/index.js";
+import { isObject, type Json, type JsonObject, limit, stringifyJson, unicodeEscape } from "../../base/index.js";
 import { ANY, allowsNull, alternatives, itemType, type TypeView } from "../../tools/index.js";
 import { defineProtocol } from "../protocol.js";
 import type { Task } from "../reading/cursor.js";
@@ -89,10 +89,7 @@ function toValue(node: unknown, type: TypeView, typeOf: (key: string) => TypeVie
 /** JSON is YAML, but for the characters that YAML takes as line breaks or refuses. */
 function yamlValue(value: Json): string {
   const token = valueToToken(value);
-  return token.replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return token.replace(/[\u007f-\u009f\u2028\u2029\ufeff]/g, unicodeEscape);
 }
 
 export const yamlProtocol = defineProtocol({
