@@ -26,6 +26,7 @@ export {
   stringifyJson,
 } from "./json.js";
 export { enforceLimit, type LimitName, limit, limitError, setLimits } from "./limits.js";
+export { asCount, asObject, asObjects, asText } from "./loose-json.js";
 export { mean, round, sum, wilsonInterval } from "./numbers.js";
 export { type JsonRecord, parseJson, parseJsonLines, parseJsonRecords, tryParseJson } from "./parse-json.js";
 export { Random } from "./random.js";

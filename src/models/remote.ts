@@ -1,4 +1,4 @@
-import { getKey, HaftError, isHaftError, isObject, type Json, type JsonObject, setKey } from "../base/index.js";
+import { getKey, HaftError, isHaftError, isObject, type JsonObject, setKey } from "../base/index.js";
 import type { EndpointOptions, Forwarded, ForwardedReply } from "./http/endpoint.js";
 import type { Model } from "./model.js";
 
@@ -164,11 +164,3 @@ export function shared<T>(find: (signal: AbortSignal) => Promise<T>): (signal?: 
     }
   };
 }
-
-// Replies come from many servers, so a field of the wrong type is read as absent.
-export const asObject = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
-export const asObjects = (value: Json | undefined): JsonObject[] =>
-  Array.isArray(value) ? value.filter(isObject) : [];
-export const asText = (value: Json | undefined): string => (typeof value === "string" ? value : "");
-export const asCount = (value: Json | undefined): number | undefined =>
-  typeof value === "number" && value >= 0 ? value : undefined;

@@ -1,8 +1,7 @@
-import { formatCount, stringifyJson, sum } from "../base/index.js";
+import { asObject, asText, formatCount, stringifyJson, sum } from "../base/index.js";
 import type { Tool } from "../tools/index.js";
 import type { Message, Part } from "./message.js";
 import type { ModelRequest, Usage } from "./model.js";
-import { asObject, asText } from "./remote.js";
 
 export interface Truncation {
   /** What the server says that it read. */

@@ -1,4 +1,4 @@
-import { HaftError, isObject, type Json, type JsonObject } from "../base/index.js";
+import { asObject, HaftError, type Json, type JsonObject } from "../base/index.js";
 import type { CallLog } from "./call-log.js";
 
 export interface Reading {
@@ -24,19 +24,6 @@ export interface TraceReader<Id extends string = string> {
   open(reading: Reading): RecordReader;
 }
 
-/** The objects of a list. Anything else holds none. */
-export function objectsIn(value: Json | undefined): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : [];
-}
-
-export function objectAt(value: Json | undefined): JsonObject {
-  return isObject(value) ? value : {};
-}
-
-export function textAt(value: Json | undefined): string {
-  return typeof value === "string" ? value : "";
-}
-
 /** A tool's name. Dropping a call that has none would hide it from every check. */
 export function toolName(value: Json | undefined): string {
   if (typeof value === "string" && value !== "") return value;
@@ -46,7 +33,7 @@ export function toolName(value: Json | undefined): string {
 /** Content as one text when it is all text blocks, else as it is. */
 export function joinedText(content: Json | undefined): Json | undefined {
   if (!Array.isArray(content) || content.length === 0) return content;
-  const texts = content.map((block) => objectAt(block).text);
+  const texts = content.map((block) => asObject(block).text);
   return texts.every((text) => typeof text === "string") ? texts.join("\n") : content;
 }
 

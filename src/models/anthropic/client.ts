@@ -1,12 +1,8 @@
-import type { JsonObject } from "../../base/index.js";
+import { asCount, asObject, asObjects, asText, type JsonObject } from "../../base/index.js";
 import { Endpoint, type EndpointRequest, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import type { Capability, ModelEvent, ModelReply, ModelRequest } from "../model.js";
 import {
   Adapter,
-  asCount,
-  asObject,
-  asObjects,
-  asText,
   checkModelName,
   type ForwardingModel,
   HEALTH_CHECK,

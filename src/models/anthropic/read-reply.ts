@@ -1,9 +1,17 @@
-import { enforceLimit, type JsonObject, stringifyJson, tryParseJson } from "../../base/index.js";
+import {
+  asCount,
+  asObject,
+  asObjects,
+  asText,
+  enforceLimit,
+  type JsonObject,
+  stringifyJson,
+  tryParseJson,
+} from "../../base/index.js";
 import { brokenReplyError, unreadableReplyError } from "../http/failures.js";
 import type { Payload } from "../http/read-body.js";
 import type { Part } from "../message.js";
 import type { ModelEvent, ModelReply, Usage } from "../model.js";
-import { asCount, asObject, asObjects, asText } from "../remote.js";
 import { newCallId, type WireNames } from "../wire-tools.js";
 
 /** `paused`: the server wants the reply so far sent back, to go on with it. */

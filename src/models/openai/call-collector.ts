@@ -1,7 +1,6 @@
-import { isObject, type JsonObject, stringifyJson, tryParseJson } from "../../base/index.js";
+import { asCount, asObject, asText, isObject, type JsonObject, stringifyJson, tryParseJson } from "../../base/index.js";
 import type { ToolCallPart } from "../message.js";
 import type { ModelEvent } from "../model.js";
-import { asCount, asObject, asText } from "../remote.js";
 import { newCallId, type WireNames } from "../wire-tools.js";
 
 interface Draft {

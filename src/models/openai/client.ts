@@ -1,10 +1,9 @@
-import { isHaftError, type JsonObject } from "../../base/index.js";
+import { asText, isHaftError, type JsonObject } from "../../base/index.js";
 import { Endpoint, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import { failureReason } from "../http/failures.js";
 import type { Capability, ModelEvent, ModelRequest } from "../model.js";
 import {
   Adapter,
-  asText,
   checkModelName,
   type ForwardingModel,
   HEALTH_CHECK,

@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from "../../base/index.js";
-import { asCount, asObject, asObjects, type Quirk, refuses, without } from "../remote.js";
+import { asCount, asObject, asObjects, type Json, type JsonObject } from "../../base/index.js";
+import { type Quirk, refuses, without } from "../remote.js";
 
 /** The most alternatives that OpenAI's smaller models report. */
 const FEW_LOGPROBS = 5;

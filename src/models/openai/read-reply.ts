@@ -1,9 +1,18 @@
-import { enforceLimit, HaftError, isObject, type Json, type JsonObject } from "../../base/index.js";
+import {
+  asCount,
+  asObject,
+  asObjects,
+  asText,
+  enforceLimit,
+  HaftError,
+  isObject,
+  type Json,
+  type JsonObject,
+} from "../../base/index.js";
 import { brokenReplyError, OTHER_PROTOCOL, unreadableReplyError } from "../http/failures.js";
 import type { Payload } from "../http/read-body.js";
 import type { Part } from "../message.js";
 import type { ModelEvent, ModelReply, TokenLogprob, Usage } from "../model.js";
-import { asCount, asObject, asObjects, asText } from "../remote.js";
 import type { WireNames } from "../wire-tools.js";
 import { CallCollector } from "./call-collector.js";
 import { isHosted, type ServerKind } from "./servers.js";

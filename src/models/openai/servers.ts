@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject } from "../../base/index.js";
+import { asCount, asObject, asObjects, asText, isObject, type Json, type JsonObject } from "../../base/index.js";
 import type { Endpoint, EndpointRequest } from "../http/endpoint.js";
 import { unreadableReplyError } from "../http/failures.js";
-import { asCount, asObject, asObjects, asText, QUICK_LOOK } from "../remote.js";
+import { QUICK_LOOK } from "../remote.js";
 
 /** `hosted` is any other vendor's service, and `unknown` any other server. */
 export type ServerKind =

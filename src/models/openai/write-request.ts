@@ -1,8 +1,8 @@
-import { isObject, type JsonObject } from "../../base/index.js";
+import { asObject, isObject, type JsonObject } from "../../base/index.js";
 import { type ContentPart, mapSchemas, standardize, type Tool } from "../../tools/index.js";
 import { type Message, type Part, textOf } from "../message.js";
 import type { ModelRequest } from "../model.js";
-import { asObject, unsupportedError } from "../remote.js";
+import { unsupportedError } from "../remote.js";
 import { replayedArguments, shortHash, type WireNames, wireSchema } from "../wire-tools.js";
 import { isHosted, type ServerKind, takesPrefill } from "./servers.js";
 

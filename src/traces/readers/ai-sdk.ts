@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../../base/index.js";
+import { asObject, asObjects, asText, isObject, type Json, type JsonObject } from "../../base/index.js";
 import type { CallLog, Outcome } from "../call-log.js";
-import { joinedText, objectAt, objectsIn, type TraceReader, textAt, toolName } from "../reader.js";
+import { joinedText, type TraceReader, toolName } from "../reader.js";
 import { holdsCall, holdsSignOfCall } from "../signs.js";
 import { toArguments } from "../trace.js";
 
@@ -15,7 +15,7 @@ export const aiSdk: TraceReader<"ai-sdk"> = {
   id: "ai-sdk",
   open: ({ log }) => ({
     read(record) {
-      const steps = objectsIn(record.steps);
+      const steps = asObjects(record.steps);
       const isRun = steps.some(isStep) && steps.every((step) => isStep(step) || !holdsSignOfCall(step));
       // A result's own lists hold the last step or all of them, by version. Its steps are always whole.
       if (isRun) for (const step of steps) readStep(step, log);
@@ -32,7 +32,7 @@ export const aiSdk: TraceReader<"ai-sdk"> = {
 function isStep(record: JsonObject): boolean {
   const isMarked = "finishReason" in record || (Array.isArray(record.toolCalls) && "text" in record);
   return (
-    hasCalls(record) || (isMarked && objectsIn(record.toolCalls).length + objectsIn(record.tool_calls).length === 0)
+    hasCalls(record) || (isMarked && asObjects(record.toolCalls).length + asObjects(record.tool_calls).length === 0)
   );
 }
 
@@ -42,12 +42,12 @@ function hasCalls(step: JsonObject): boolean {
 
 /** A step lists each call in `content` and again in `toolCalls`, but only `content` has the failures. */
 function partsOf(step: JsonObject): JsonObject[] {
-  const content = objectsIn(step.parts ?? step.content);
-  if (content.some(({ type }) => textAt(type).includes("tool"))) return content;
+  const content = asObjects(step.parts ?? step.content);
+  if (content.some(({ type }) => asText(type).includes("tool"))) return content;
   return [
-    ...objectsIn(step.toolCalls).map((call) => ({ type: "tool-call", ...call })),
-    ...objectsIn(step.toolResults).map((result) => ({ type: "tool-result", ...result })),
-    ...objectsIn(step.toolInvocations).map((toolInvocation) => ({ type: "tool-invocation", toolInvocation })),
+    ...asObjects(step.toolCalls).map((call) => ({ type: "tool-call", ...call })),
+    ...asObjects(step.toolResults).map((result) => ({ type: "tool-result", ...result })),
+    ...asObjects(step.toolInvocations).map((toolInvocation) => ({ type: "tool-invocation", toolInvocation })),
   ];
 }
 
@@ -57,7 +57,7 @@ function readStep(step: JsonObject, log: CallLog): void {
 }
 
 function readPart(part: JsonObject, log: CallLog): boolean {
-  const type = textAt(part.type);
+  const type = asText(part.type);
   if (isObject(part.toolInvocation)) readUiPart(part.toolInvocation, "", log);
   else if ("toolCallId" in part && "state" in part) readUiPart(part, type.replace(/^tool-/, ""), log);
   else if (CALLS.includes(type) && !("tool" in part)) {
@@ -74,16 +74,16 @@ function readPart(part: JsonObject, log: CallLog): boolean {
 function readUiPart(part: JsonObject, typeName: string, log: CallLog): void {
   const args = toArguments(part.input ?? part.args ?? part.rawInput);
   const call = log.addToTurn(part.toolCallId, toolName(part.toolName ?? typeName), args);
-  log.settle(call, outcomeOf(textAt(part.state), part));
+  log.settle(call, outcomeOf(asText(part.state), part));
 }
 
 function outcomeOf(kind: string, part: JsonObject): Outcome {
   const output: Json | undefined = "output" in part ? part.output : part.result;
-  const { type, value, reason } = objectAt(output);
+  const { type, value, reason } = asObject(output);
   if (kind.endsWith("denied") || type === "execution-denied") return { failed: true, error: reason ?? "denied" };
   if (kind.endsWith("error")) return { failed: true, error: part.errorText ?? part.error };
   // Messages wrap an output with its type. Steps, which repeat the input beside it, do not.
-  const isWrapped = WRAPPED_OUTPUTS.includes(textAt(type)) && value !== undefined && !("input" in part);
+  const isWrapped = WRAPPED_OUTPUTS.includes(asText(type)) && value !== undefined && !("input" in part);
   if (!isWrapped) return { result: output, failed: part.isError === true };
-  return { result: type === "content" ? joinedText(value) : value, failed: textAt(type).startsWith("error") };
+  return { result: type === "content" ? joinedText(value) : value, failed: asText(type).startsWith("error") };
 }

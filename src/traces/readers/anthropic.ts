@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../../base/index.js";
+import { asObject, asObjects, asText, isObject, type Json, type JsonObject } from "../../base/index.js";
 import type { CallLog } from "../call-log.js";
-import { joinedText, objectAt, objectsIn, type TraceReader, textAt, toolName } from "../reader.js";
+import { joinedText, type TraceReader, toolName } from "../reader.js";
 import { toArguments } from "../trace.js";
 
 const USE = /^(mcp_)?tool_use$/;
@@ -26,7 +26,7 @@ export const anthropic: TraceReader<"anthropic"> = {
       // Agent logs write one reply as several messages with one id.
       if (message.id === undefined || message.id !== lastMessage) log.startTurn();
       lastMessage = message.id;
-      for (const block of objectsIn(message.content)) readBlock(block, log);
+      for (const block of asObjects(message.content)) readBlock(block, log);
     }
 
     function readEvent({ type, index, message, content_block, delta }: JsonObject): void {
@@ -35,24 +35,24 @@ export const anthropic: TraceReader<"anthropic"> = {
       if (type === "message_start") {
         log.startTurn();
         // The SDK's stream helper fills this message in afterwards, so its blocks may come again as events.
-        for (const [at, block] of objectsIn(objectAt(message).content).entries()) streamed.set(at, { block, text: "" });
+        for (const [at, block] of asObjects(asObject(message).content).entries()) streamed.set(at, { block, text: "" });
       }
       if (type === "content_block_start") {
         if (open?.started) flush();
-        streamed.set(index, { block: objectAt(content_block), text: "", started: true });
+        streamed.set(index, { block: asObject(content_block), text: "", started: true });
       }
-      if (type !== "content_block_delta" || objectAt(delta).type !== "input_json_delta") return;
-      if (open) open.text += textAt(objectAt(delta).partial_json);
+      if (type !== "content_block_delta" || asObject(delta).type !== "input_json_delta") return;
+      if (open) open.text += asText(asObject(delta).partial_json);
       // Its start is lost, and with it the name.
       else toolName(undefined);
     }
 
     return {
       read(record) {
-        const type = textAt(record.type);
+        const type = asText(record.type);
         const isReply = type === "message" && "stop_reason" in record;
         if (EVENT.test(type)) readEvent(record);
-        else if (isReply || (!isToolBlock(record) && objectsIn(record.content).some(isToolBlock))) readMessage(record);
+        else if (isReply || (!isToolBlock(record) && asObjects(record.content).some(isToolBlock))) readMessage(record);
         else if (isToolBlock(record)) readBlock(record, log);
         else return NOT_CALLS.includes(type) && !("tool" in record);
         return true;
@@ -63,7 +63,7 @@ export const anthropic: TraceReader<"anthropic"> = {
 };
 
 function isToolBlock(block: JsonObject): boolean {
-  const type = textAt(block.type);
+  const type = asText(block.type);
   if ("tool" in block) return false;
   return (
     type.endsWith("tool_use") ||
@@ -73,7 +73,7 @@ function isToolBlock(block: JsonObject): boolean {
 }
 
 function readBlock(block: JsonObject, log: CallLog, form?: "streamed"): void {
-  const type = textAt(block.type);
+  const type = asText(block.type);
   const use = USE.test(type) ? block : block.toolUse;
   const answer = RESULT.test(type) ? block : block.toolResult;
   if (isObject(use)) log.addToTurn(use.id ?? use.toolUseId, toolName(use.name), toArguments(use.input), form);

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, setKey } from "../../base/index.js";
-import { objectAt, type TraceReader, toolName } from "../reader.js";
+import { asObject, isObject, type Json, type JsonObject, setKey } from "../../base/index.js";
+import { type TraceReader, toolName } from "../reader.js";
 import { failureText, type TraceCall, toArguments } from "../trace.js";
 
 const NAME = ["tool", "name", "function", "tool_name", "toolName"];
@@ -53,7 +53,7 @@ export function readPlainCall(record: JsonObject): TraceCall {
     tool: toolName(firstOf(record, NAME)),
     args: toArguments(firstOf(record, ARGS), "value"),
   };
-  const metadata = { ...objectAt(record.metadata) };
+  const metadata = { ...asObject(record.metadata) };
   for (const key of Object.keys(record)) if (!KNOWN.has(key)) setKey(metadata, key, record[key] ?? null);
   const [result, timestamp, duration] = [RESULT, TIMESTAMP, DURATION].map((keys) => firstOf(record, keys));
   const error = record.error ?? metadata.error;

@@ -1,12 +1,12 @@
-import { enforceLimit, getKey, type Json, type JsonObject, setKey } from "../../base/index.js";
-import { textAt, traceError } from "../reader.js";
+import { asText, enforceLimit, getKey, type Json, type JsonObject, setKey } from "../../base/index.js";
+import { traceError } from "../reader.js";
 
 const STEP = /\.([^.[]+)|\[(\d+)\]|\[['"](.*?)['"]\]/g;
 
 /** Vertex AI can stream a call's arguments as values at JSON paths. Pieces of a string at one path are joined. */
 export function applyPartialArguments(args: JsonObject, pieces: readonly JsonObject[]): void {
   for (const { jsonPath, stringValue, numberValue, boolValue } of pieces) {
-    const steps = [...textAt(jsonPath).matchAll(STEP)].map(([, key, index, quoted]) => key ?? quoted ?? Number(index));
+    const steps = [...asText(jsonPath).matchAll(STEP)].map(([, key, index, quoted]) => key ?? quoted ?? Number(index));
     enforceLimit("nesting", steps.length, "a streamed argument");
     let parent: Json = args;
     for (const [depth, step] of steps.entries()) {
@@ -19,7 +19,7 @@ export function applyPartialArguments(args: JsonObject, pieces: readonly JsonObj
       const next = steps[depth + 1];
       if (next !== undefined) parent = current ?? (typeof next === "number" ? [] : {});
       else
-        parent = typeof stringValue === "string" ? textAt(current) + stringValue : (numberValue ?? boolValue ?? null);
+        parent = typeof stringValue === "string" ? asText(current) + stringValue : (numberValue ?? boolValue ?? null);
       setKey(fields, String(step), parent);
     }
   }

@@ -1,6 +1,6 @@
-import { isObject, type JsonObject } from "../../base/index.js";
+import { asObject, asObjects, isObject, type JsonObject } from "../../base/index.js";
 import type { CallLog } from "../call-log.js";
-import { objectAt, objectsIn, type TraceReader, toolName } from "../reader.js";
+import { type TraceReader, toolName } from "../reader.js";
 import { holdsCall } from "../signs.js";
 import { toArguments } from "../trace.js";
 import { applyPartialArguments } from "./gemini-partial.js";
@@ -18,7 +18,7 @@ export const gemini: TraceReader<"gemini"> = {
       if (isObject(call)) {
         if (call.name || !growing)
           growing = log.addToTurn(call.id, toolName(call.name), structuredClone(toArguments(call.args))).args;
-        applyPartialArguments(growing, objectsIn(call.partialArgs ?? call.partial_args));
+        applyPartialArguments(growing, asObjects(call.partialArgs ?? call.partial_args));
         if (!(call.willContinue ?? call.will_continue)) growing = undefined;
       }
       readResponse(part, log);
@@ -27,15 +27,15 @@ export const gemini: TraceReader<"gemini"> = {
     function readChunk(chunk: JsonObject): void {
       if (chunk.responseId !== lastResponse) log.startTurn();
       lastResponse = chunk.responseId;
-      for (const candidate of objectsIn(chunk.candidates)) {
-        for (const part of objectsIn(objectAt(candidate.content).parts)) readPart(part);
+      for (const candidate of asObjects(chunk.candidates)) {
+        for (const part of asObjects(asObject(candidate.content).parts)) readPart(part);
         if (candidate.finishReason ?? candidate.finish_reason) log.startTurn();
       }
     }
 
     return {
       read(record) {
-        const parts = objectsIn(record.parts ?? objectAt(record.content).parts);
+        const parts = asObjects(record.parts ?? asObject(record.content).parts);
         const isEmptyChunk = parts.length === 0 && ("promptFeedback" in record || "usageMetadata" in record);
         if (Array.isArray(record.candidates) || (isEmptyChunk && !holdsCall(record))) readChunk(record);
         else if (parts.length > 0 && !parts.some((part) => "type" in part || "part_kind" in part)) {
@@ -51,13 +51,13 @@ export const gemini: TraceReader<"gemini"> = {
 
 function isLonePart(record: JsonObject): boolean {
   // OpenAI's old `function_call` has the same key, with `arguments` for `args`.
-  const isCall = isObject(record.functionCall) || "args" in objectAt(record.function_call);
+  const isCall = isObject(record.functionCall) || "args" in asObject(record.function_call);
   return isCall || isObject(record.functionResponse ?? record.function_response);
 }
 
 function readResponse(part: JsonObject, log: CallLog): void {
   const answer = part.functionResponse ?? part.function_response;
   if (!isObject(answer)) return;
-  const { error } = objectAt(answer.response);
+  const { error } = asObject(answer.response);
   log.answer(answer.id, answer.name, { result: answer.response, failed: Boolean(error), error });
 }

@@ -1,6 +1,6 @@
-import { checkFormatVersion, type JsonObject } from "../../base/index.js";
+import { asObjects, checkFormatVersion, type JsonObject } from "../../base/index.js";
 import type { CallLog } from "../call-log.js";
-import { joinedText, objectsIn, type TraceReader, toolName, traceError } from "../reader.js";
+import { joinedText, type TraceReader, toolName, traceError } from "../reader.js";
 import { callsOfRun, TRACE_FORMAT_VERSION, type TracedRun, toArguments } from "../trace.js";
 import { readPlainCall } from "./custom.js";
 
@@ -13,11 +13,11 @@ export const haft: TraceReader<"haft"> = {
       if (!isRun && record.format !== "haft") return readMessage(record, log);
       if (!isRun) checkFormatVersion(record.format_version, TRACE_FORMAT_VERSION, log.source);
       const isWhole = isRun
-        ? objectsIn(record.steps).every((step) => Array.isArray(step.executed))
+        ? asObjects(record.steps).every((step) => Array.isArray(step.executed))
         : Array.isArray(record.calls);
       if (!isWhole) throw traceError("a Haft trace has no list of calls", "Record the trace again.");
 
-      const calls = isRun ? callsOfRun(record as unknown as TracedRun) : objectsIn(record.calls).map(readPlainCall);
+      const calls = isRun ? callsOfRun(record as unknown as TracedRun) : asObjects(record.calls).map(readPlainCall);
       // Each run counts its turns from 0, and a file may hold several runs.
       const firstTurn = (log.calls.at(-1)?.turn ?? -1) + 1;
       for (const call of calls) log.add(call.turn === undefined ? call : { ...call, turn: firstTurn + call.turn });
@@ -27,7 +27,7 @@ export const haft: TraceReader<"haft"> = {
 };
 
 function readMessage({ content }: JsonObject, log: CallLog): boolean {
-  const parts = objectsIn(content);
+  const parts = asObjects(content);
   const calls = parts.filter((part) => part.type === "tool_call" && "arguments_json" in part);
   const results = parts.filter((part) => part.type === "tool_result" && "call_id" in part);
   if (calls.length > 0) log.startTurn();

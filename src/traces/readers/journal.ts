@@ -1,6 +1,6 @@
-import { checkFormatVersion, type Json, type JsonObject } from "../../base/index.js";
+import { asObject, asObjects, asText, checkFormatVersion, type Json, type JsonObject } from "../../base/index.js";
 import { JOURNAL_FORMAT_VERSION } from "../journal-format.js";
-import { objectAt, objectsIn, type TraceReader, textAt, toolName } from "../reader.js";
+import { type TraceReader, toolName } from "../reader.js";
 import type { TraceCall } from "../trace.js";
 import { readPlainCall } from "./custom.js";
 
@@ -24,17 +24,17 @@ export const journal: TraceReader<"journal"> = {
         const key = `${runId} ${type === "tool" ? step : id}`;
         const metadata = { step: where };
         // A finished step lists all its calls, the invalid ones too. One that was cut short has only those that ran.
-        if (type === "step" && objectsIn(record.calls).length > 0)
+        if (type === "step" && asObjects(record.calls).length > 0)
           byStep.set(
             key,
-            objectsIn(record.calls).map((call) => ({ ...readPlainCall(call), metadata })),
+            asObjects(record.calls).map((call) => ({ ...readPlainCall(call), metadata })),
           );
         if (type !== "tool") return true;
         const calls = byStep.get(key) ?? [];
-        const outcome = error === undefined ? { result } : { error: textAt(error) || "failed" };
+        const outcome = error === undefined ? { result } : { error: asText(error) || "failed" };
         calls.push({
           tool: toolName(tool),
-          args: objectAt(args),
+          args: asObject(args),
           ...outcome,
           turn: calls.length,
           duration: Number(duration_s),

@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../../base/index.js";
+import { asObject, asObjects, asText, isObject, type Json, type JsonObject } from "../../base/index.js";
 import type { CallLog } from "../call-log.js";
-import { joinedText, objectAt, objectsIn, type TraceReader, textAt, toolName } from "../reader.js";
+import { joinedText, type TraceReader, toolName } from "../reader.js";
 import { toArguments } from "../trace.js";
 
 const MESSAGE_TYPE = /^(ai|human|system|tool|function)(Message(Chunk)?)?$/i;
@@ -22,15 +22,15 @@ export const langchain: TraceReader<"langchain"> = {
     function readChunk(message: JsonObject): void {
       if (message.id && streamedMessage && message.id !== streamedMessage) flush();
       streamedMessage = message.id ?? streamedMessage;
-      for (const { index, id, name, args } of objectsIn(message.tool_call_chunks)) {
+      for (const { index, id, name, args } of asObjects(message.tool_call_chunks)) {
         const slot = index ?? id;
         const known = streamed.get(slot);
         if (id && known?.id && id !== known.id) flush();
         const draft = streamed.get(slot) ?? { id: "", name: "", text: "" };
         streamed.set(slot, {
-          id: draft.id || textAt(id),
-          name: draft.name || textAt(name),
-          text: draft.text + textAt(args),
+          id: draft.id || asText(id),
+          name: draft.name || asText(name),
+          text: draft.text + asText(args),
         });
       }
     }
@@ -39,9 +39,9 @@ export const langchain: TraceReader<"langchain"> = {
       read(record) {
         const [type, message] = openMessage(record);
         if (type === "") return readAction(record, log, named);
-        if (objectsIn(message.tool_call_chunks).length > 0) readChunk(message);
+        if (asObjects(message.tool_call_chunks).length > 0) readChunk(message);
         else {
-          const isWordChunk = "tool_call_chunks" in message && objectsIn(message.tool_calls).length === 0;
+          const isWordChunk = "tool_call_chunks" in message && asObjects(message.tool_calls).length === 0;
           if (!isWordChunk) flush();
           readMessage(type, message, log);
         }
@@ -56,11 +56,11 @@ export const langchain: TraceReader<"langchain"> = {
 function openMessage(record: JsonObject): [type: string, fields: JsonObject] {
   const isConstructor = record.lc === 1 && Array.isArray(record.id);
   const written = isConstructor ? (record.id as Json[]).at(-1) : record.type;
-  const fields = objectAt(record.kwargs ?? record.data ?? record);
-  const type = MESSAGE_TYPE.exec(textAt(written))?.[1]?.toLowerCase() ?? "";
+  const fields = asObject(record.kwargs ?? record.data ?? record);
+  const type = MESSAGE_TYPE.exec(asText(written))?.[1]?.toLowerCase() ?? "";
   const isMessage = isConstructor || ["content", "tool_calls", "tool_call_chunks"].some((key) => key in fields);
   if (type !== "" && isMessage && !("tool" in fields)) return [type, fields];
-  const ownCalls = objectsIn(record.tool_calls).some((call) => "name" in call && "args" in call);
+  const ownCalls = asObjects(record.tool_calls).some((call) => "name" in call && "args" in call);
   return [ownCalls && ("content" in record || "role" in record) ? "ai" : "", record];
 }
 
@@ -70,15 +70,15 @@ function readMessage(type: string, message: JsonObject, log: CallLog): void {
     return void log.answer(message.tool_call_id, message.name, outcome);
   }
   log.startTurn();
-  const invalid = objectsIn(message.invalid_tool_calls);
-  const parsed = objectsIn(message.tool_calls);
+  const invalid = asObjects(message.invalid_tool_calls);
+  const parsed = asObjects(message.tool_calls);
   // The provider's own form repeats the calls, and is all that older versions have.
-  const { tool_calls, function_call } = objectAt(message.additional_kwargs);
-  const blocks = objectsIn(message.content).filter((block) => block.type === "tool_use" || block.type === "tool_call");
-  const raw = tool_calls ? objectsIn(tool_calls) : isObject(function_call) ? [function_call] : blocks;
+  const { tool_calls, function_call } = asObject(message.additional_kwargs);
+  const blocks = asObjects(message.content).filter((block) => block.type === "tool_use" || block.type === "tool_call");
+  const raw = tool_calls ? asObjects(tool_calls) : isObject(function_call) ? [function_call] : blocks;
   const valid = parsed.length + invalid.length > 0 ? parsed : raw;
   for (const call of valid) {
-    const { name, args, arguments: text, input } = objectAt(call.function ?? call);
+    const { name, args, arguments: text, input } = asObject(call.function ?? call);
     log.addToTurn(call.id, toolName(name), toArguments(args ?? text ?? input));
   }
   for (const { id, name, args, error } of invalid) {
@@ -89,7 +89,7 @@ function readMessage(type: string, message: JsonObject, log: CallLog): void {
 
 /** An agent's action, by itself or with what it observed, or an item of `tool_calls`. */
 function readAction(record: JsonObject, log: CallLog, named: boolean): boolean {
-  const action = isObject(record.action) ? record.action : objectAt(record.kwargs ?? record);
+  const action = isObject(record.action) ? record.action : asObject(record.kwargs ?? record);
   const inputKey = ["tool_input", "toolInput", "action_input"].find((key) => key in action);
   const name = action.tool ?? action.action ?? action.name;
   if (typeof name !== "string" || !(inputKey || named || (action.type === "tool_call" && "args" in action)))

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, stringifyJson } from "../../base/index.js";
-import { joinedText, objectAt, type TraceReader, toolName } from "../reader.js";
+import { asObject, isObject, type JsonObject, stringifyJson } from "../../base/index.js";
+import { joinedText, type TraceReader, toolName } from "../reader.js";
 import { type TraceCall, toArguments } from "../trace.js";
 
 /** JSON-RPC traffic of the Model Context Protocol. Only `tools/call` requests are calls. */
@@ -16,7 +16,7 @@ export const mcp: TraceReader<"mcp"> = {
     function readRequest(id: string, { method, params }: JsonObject): void {
       if (method !== "tools/call") return void others.add(id);
       others.delete(id);
-      const { name, arguments: args, inputResponses, requestState } = objectAt(params);
+      const { name, arguments: args, inputResponses, requestState } = asObject(params);
       const tool = toolName(name);
       const resumed = (inputResponses ?? requestState) === undefined ? undefined : paused.get(tool);
       if (resumed) paused.delete(tool);
@@ -28,7 +28,7 @@ export const mcp: TraceReader<"mcp"> = {
       if (others.delete(id) || !call) return;
       inFlight.delete(id);
       log.startTurn();
-      const { content, structuredContent, isError, resultType } = objectAt(result);
+      const { content, structuredContent, isError, resultType } = asObject(result);
       if (resultType === "input_required") return void paused.set(call.tool, call);
       log.settle(call, {
         result: structuredContent ?? joinedText(content) ?? result,

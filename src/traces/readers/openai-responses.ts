@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../../base/index.js";
-import { joinedText, objectAt, objectsIn, type Reading, type RecordReader, textAt, toolName } from "../reader.js";
+import { asObject, asObjects, asText, isObject, type Json, type JsonObject } from "../../base/index.js";
+import { joinedText, type Reading, type RecordReader, toolName } from "../reader.js";
 import { toArguments } from "../trace.js";
 
 const NAMED_CALLS = ["function_call", "custom_tool_call", "mcp_call"];
@@ -20,15 +20,15 @@ export function responsesReader({ log, visit }: Reading): RecordReader {
   }
 
   function readEvent(type: string, event: JsonObject): void {
-    const slot = event.output_index ?? event.item_id ?? objectAt(event.item).id;
+    const slot = event.output_index ?? event.item_id ?? asObject(event.item).id;
     const item = streamed.get(slot) ?? [...streamed.values()].find(({ id }) => id === slot);
-    if (type.startsWith("response.output_item.")) streamed.set(slot, { ...objectAt(event.item) });
+    if (type.startsWith("response.output_item.")) streamed.set(slot, { ...asObject(event.item) });
     else if (item && /(call_arguments|tool_call_input)\.(delta|done)$/.test(type)) {
       const field = type.includes("input") ? "input" : "arguments";
-      item[field] = event[field] ?? textAt(item[field]) + textAt(event.delta);
+      item[field] = event[field] ?? asText(item[field]) + asText(event.delta);
     } else if (/^response\.(created|completed|incomplete|failed|done)$/.test(type)) {
       // The closing event repeats every item, except from servers that leave its output empty.
-      const output = objectsIn(objectAt(event.response).output);
+      const output = asObjects(asObject(event.response).output);
       readOutput(output.length > 0 && type !== "response.created" ? output : [...streamed.values()]);
     }
   }
@@ -52,10 +52,10 @@ export function responsesReader({ log, visit }: Reading): RecordReader {
 
   return {
     read(record) {
-      const type = textAt(record.type);
+      const type = asText(record.type);
       const output = record.output ?? record.outputs;
       if (type.startsWith("response.")) readEvent(type, record);
-      else if (Array.isArray(output) && isResponse(record, output)) readOutput(objectsIn(output));
+      else if (Array.isArray(output) && isResponse(record, output)) readOutput(asObjects(output));
       else if (isObject(record.rawItem)) {
         // A request for approval wraps a call that is already in the list.
         if (type !== "tool_approval_item" && type !== "message_output_item") visit(record.rawItem);
@@ -69,5 +69,5 @@ export function responsesReader({ log, visit }: Reading): RecordReader {
 function isResponse(record: JsonObject, output: Json[]): boolean {
   if (record.object === "response" || record.object === "interaction") return true;
   if (["type", "tool", "name", "newItems"].some((key) => key in record)) return false;
-  return objectsIn(output).some(({ type }) => /^(message|reasoning)$|_call$/.test(textAt(type)));
+  return asObjects(output).some(({ type }) => /^(message|reasoning)$|_call$/.test(asText(type)));
 }

@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../../base/index.js";
+import { asObject, asObjects, asText, isObject, type Json, type JsonObject } from "../../base/index.js";
 import type { CallLog } from "../call-log.js";
-import { joinedText, objectAt, objectsIn, type TraceReader, textAt, toolName } from "../reader.js";
+import { joinedText, type TraceReader, toolName } from "../reader.js";
 import { toArguments } from "../trace.js";
 import { responsesReader } from "./openai-responses.js";
 
@@ -21,7 +21,7 @@ export const openai: TraceReader<"openai"> = {
         if (!Array.isArray(record.choices)) {
           return record.object === "chat.completion.chunk" || readMessage(record, log) || responses.read(record);
         }
-        for (const choice of objectsIn(record.choices)) {
+        for (const choice of asObjects(record.choices)) {
           const stream = streams.get(choice.index ?? 0) ?? new ChatStream(log);
           streams.set(choice.index ?? 0, stream);
           if (isObject(choice.delta)) stream.push(record.id, choice.delta);
@@ -47,9 +47,9 @@ function readMessage(message: JsonObject, log: CallLog): boolean {
     });
     return true;
   }
-  const calls = objectsIn(message.tool_calls);
+  const calls = asObjects(message.tool_calls);
   // In a request, this field only names the function that the model must call.
-  const isRequest = Array.isArray(message.messages) && !("arguments" in objectAt(message.function_call));
+  const isRequest = Array.isArray(message.messages) && !("arguments" in asObject(message.function_call));
   if (isObject(message.function_call) && !isRequest) calls.unshift({ function: message.function_call });
   if (calls.length === 0 || !calls.every(isCall)) return readLoneCall(message, log);
   log.startTurn();
@@ -59,7 +59,7 @@ function readMessage(message: JsonObject, log: CallLog): boolean {
 
 /** An item of `message.tool_calls`, given by itself. */
 function readLoneCall(record: JsonObject, log: CallLog): boolean {
-  const isDefinition = "parameters" in objectAt(record.function) || "description" in objectAt(record.function);
+  const isDefinition = "parameters" in asObject(record.function) || "description" in asObject(record.function);
   if (!isCall(record) || isDefinition) return false;
   addCall(record, log);
   return true;
@@ -71,11 +71,11 @@ function isCall(record: JsonObject): boolean {
 
 /** The AI SDK's tool messages have the same role, and their results in parts. */
 function hasTypedResult({ content }: JsonObject): boolean {
-  return objectsIn(content).some(({ type }) => /^tool[-_]/.test(textAt(type)));
+  return asObjects(content).some(({ type }) => /^tool[-_]/.test(asText(type)));
 }
 
 function addCall(call: JsonObject, log: CallLog): void {
-  const { name, arguments: text, input } = objectAt(call.function ?? call.custom);
+  const { name, arguments: text, input } = asObject(call.function ?? call.custom);
   // A custom tool takes free text.
   log.addToTurn(call.id, toolName(name), input === undefined ? toArguments(text) : { input });
 }
@@ -100,7 +100,7 @@ class ChatStream {
     if (completion !== this.#completion && delta.role) this.flush();
     this.#completion = completion;
     if (isObject(delta.function_call)) this.#extend({ function: delta.function_call });
-    for (const fragment of objectsIn(delta.tool_calls)) this.#extend(fragment);
+    for (const fragment of asObjects(delta.tool_calls)) this.#extend(fragment);
   }
 
   flush(): void {
@@ -114,20 +114,20 @@ class ChatStream {
   }
 
   #extend({ index, id, function: fragment }: JsonObject): void {
-    const { name, arguments: piece } = objectAt(fragment);
+    const { name, arguments: piece } = asObject(fragment);
     const named = index == null && id && !name ? this.#drafts.find(([, draft]) => draft.id === id)?.[1] : undefined;
     let draft = named ?? this.#open.get(index ?? 0);
-    if (!draft || startsAnother(draft, textAt(id), textAt(name), piece)) {
+    if (!draft || startsAnother(draft, asText(id), asText(name), piece)) {
       // An index that is used again says nothing of the order.
       const place = draft ? this.#drafts.reduce((last, [other]) => Math.max(last, other), 0) : Number(index ?? 0);
       draft = { id: "", name: "", text: "" };
       this.#open.set(index ?? 0, draft);
       this.#drafts.push([place, draft]);
     }
-    draft.id ||= textAt(id);
-    if (draft.name !== name) draft.name += textAt(name);
+    draft.id ||= asText(id);
+    if (draft.name !== name) draft.name += asText(name);
     if (isObject(piece)) draft.whole = piece;
-    else draft.text += textAt(piece);
+    else draft.text += asText(piece);
   }
 }
 
@@ -135,6 +135,6 @@ class ChatStream {
 function startsAnother(draft: Draft, id: string, name: string, piece: Json | undefined): boolean {
   if (name === "" || draft.name === "") return false;
   if (id !== "" && draft.id !== "") return id !== draft.id;
-  const opens = isObject(piece) || textAt(piece).startsWith("{");
+  const opens = isObject(piece) || asText(piece).startsWith("{");
   return opens && (draft.whole !== undefined || draft.text.trimEnd().endsWith("}"));
 }

@@ -1,5 +1,13 @@
-import { isObject, type Json, type JsonObject, numberFromText, setKey } from "../../base/index.js";
-import { objectAt, objectsIn, textAt } from "../reader.js";
+import {
+  asObject,
+  asObjects,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  numberFromText,
+  setKey,
+} from "../../base/index.js";
 
 /** A span of any exporter, in one shape. */
 export interface Span {
@@ -23,19 +31,19 @@ export function isSpan(record: JsonObject): boolean {
 
 /** Reads OTLP's JSON, and what the JavaScript and Python SDKs print or hold in memory. */
 export function readSpan(span: JsonObject): Span {
-  const attributes = Array.isArray(span.attributes) ? fromKeyValues(span.attributes) : objectAt(span.attributes);
-  const context = objectAt(span.context ?? span._spanContext);
-  const status = objectAt(span.status);
+  const attributes = Array.isArray(span.attributes) ? fromKeyValues(span.attributes) : asObject(span.attributes);
+  const context = asObject(span.context ?? span._spanContext);
+  const status = asObject(span.status);
   const code = status.code ?? status.status_code ?? span.status_code ?? span.status;
-  const failed = code === 2 || /^2$|error$/i.test(textAt(code)) || Boolean(attributes["error.type"]);
-  const message = textAt(status.message ?? status.description) || textAt(attributes["error.type"]) || "failed";
+  const failed = code === 2 || /^2$|error$/i.test(asText(code)) || Boolean(attributes["error.type"]);
+  const message = asText(status.message ?? status.description) || asText(attributes["error.type"]) || "failed";
   return {
-    id: textAt(span.spanId ?? span.span_id ?? context.spanId ?? context.span_id ?? span.id),
-    parentId: textAt(
-      span.parentSpanId ?? span.parent_span_id ?? span.parent_id ?? objectAt(span.parentSpanContext).spanId,
+    id: asText(span.spanId ?? span.span_id ?? context.spanId ?? context.span_id ?? span.id),
+    parentId: asText(
+      span.parentSpanId ?? span.parent_span_id ?? span.parent_id ?? asObject(span.parentSpanContext).spanId,
     ),
-    traceId: textAt(span.traceId ?? span.trace_id ?? context.traceId ?? context.trace_id),
-    name: textAt(span.name),
+    traceId: asText(span.traceId ?? span.trace_id ?? context.traceId ?? context.trace_id),
+    name: asText(span.name),
     start: nanoseconds(
       span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.startTime ?? span.start_time ?? span.timestamp,
     ),
@@ -58,14 +66,14 @@ function nanoseconds(time: Json | undefined): bigint | undefined {
 
 function fromKeyValues(list: Json | undefined): JsonObject {
   const fields: JsonObject = {};
-  for (const { key, value } of objectsIn(list)) setKey(fields, textAt(key), fromAnyValue(value));
+  for (const { key, value } of asObjects(list)) setKey(fields, asText(key), fromAnyValue(value));
   return fields;
 }
 
 function fromAnyValue(value: Json | undefined): Json {
   if (!isObject(value)) return value ?? null;
   const [kind = "", inner = null] = Object.entries(value)[0] ?? [];
-  if (/^array/.test(kind)) return objectsIn(objectAt(inner).values).map(fromAnyValue);
-  if (/^kvlist/.test(kind)) return fromKeyValues(objectAt(inner).values);
+  if (/^array/.test(kind)) return asObjects(asObject(inner).values).map(fromAnyValue);
+  if (/^kvlist/.test(kind)) return fromKeyValues(asObject(inner).values);
   return /^(int|double)/.test(kind) && typeof inner === "string" ? numberFromText(inner) : inner;
 }

@@ -1,6 +1,6 @@
-import { type Json, type JsonObject, tryParseJson } from "../../base/index.js";
+import { asObjects, asText, type Json, type JsonObject, tryParseJson } from "../../base/index.js";
 import type { CallLog } from "../call-log.js";
-import { objectsIn, type TraceReader, textAt, toolName, traceError } from "../reader.js";
+import { type TraceReader, toolName, traceError } from "../reader.js";
 import { toArguments } from "../trace.js";
 import { isSpan, readSpan, type Span } from "./otel-span.js";
 
@@ -128,7 +128,7 @@ function readSpans(spans: readonly Span[], log: CallLog): void {
 function isUnknownToolSpan({ attributes }: Span): boolean {
   if (CONVENTIONS.some(({ marks }) => Object.keys(marks).some((key) => key in attributes))) return false;
   return Object.entries(attributes).some(
-    ([key, value]) => /(^|\.)tool[._]name$/.test(key) || (key.endsWith("span.kind") && /^tool$/i.test(textAt(value))),
+    ([key, value]) => /(^|\.)tool[._]name$/.test(key) || (key.endsWith("span.kind") && /^tool$/i.test(asText(value))),
   );
 }
 
@@ -161,7 +161,7 @@ function callOf({ name, attributes }: Span): SpanCall | undefined {
   });
   if (!convention) return undefined;
   return {
-    id: textAt(attributes[convention.id]),
+    id: asText(attributes[convention.id]),
     tool: toolName(attributes[convention.name] ?? name.replace(/^(execute_tool|tools\/call) ?/, "")),
     args: attributes[convention.args],
     result: attributes[convention.result],
@@ -170,8 +170,8 @@ function callOf({ name, attributes }: Span): SpanCall | undefined {
 
 /** The calls in the reply that a model's span records. */
 function requestedCalls(attributes: JsonObject): SpanCall[] {
-  const listAt = (key: string): JsonObject[] => objectsIn(tryParseJson(textAt(attributes[key])) ?? attributes[key]);
-  const parts = listAt("gen_ai.output.messages").flatMap((message) => objectsIn(message.parts));
+  const listAt = (key: string): JsonObject[] => asObjects(tryParseJson(asText(attributes[key])) ?? attributes[key]);
+  const parts = listAt("gen_ai.output.messages").flatMap((message) => asObjects(message.parts));
   const flattened = Object.keys(attributes)
     .map((key) => FLATTENED_CALL.exec(key))
     .filter((match) => match !== null);
@@ -181,5 +181,5 @@ function requestedCalls(attributes: JsonObject): SpanCall[] {
     ...flattened.map(([, call, inner = ""]) =>
       [".id", `${inner}.name`, `${inner}.arguments`].map((field) => attributes[`${call}${field}`]),
     ),
-  ].map(([id, name, args]) => ({ id: textAt(id), tool: toolName(name), args }));
+  ].map(([id, name, args]) => ({ id: asText(id), tool: toolName(name), args }));
 }

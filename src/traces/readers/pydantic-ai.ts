@@ -1,4 +1,5 @@
-import { objectsIn, type TraceReader, textAt, toolName } from "../reader.js";
+import { asObjects, asText } from "../../base/index.js";
+import { type TraceReader, toolName } from "../reader.js";
 import { toArguments } from "../trace.js";
 
 /** Pydantic AI's messages, as `all_messages_json()` writes them. */
@@ -6,11 +7,11 @@ export const pydanticAi: TraceReader<"pydantic-ai"> = {
   id: "pydantic-ai",
   open: ({ log }) => ({
     read(record) {
-      const parts = objectsIn(record.parts);
+      const parts = asObjects(record.parts);
       if (!parts.some((part) => "part_kind" in part)) return false;
       log.startTurn();
       for (const { part_kind, tool_call_id, tool_name, args, content } of parts) {
-        const kind = textAt(part_kind);
+        const kind = asText(part_kind);
         const failed = kind === "retry-prompt";
         if (kind.endsWith("tool-call")) log.addToTurn(tool_call_id, toolName(tool_name), toArguments(args));
         else if (failed || kind.endsWith("tool-return"))
