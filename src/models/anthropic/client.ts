@@ -1,8 +1,8 @@
 import { asCount, asObject, asObjects, asText, type JsonObject } from "../../base/index.js";
+import { Adapter } from "../adapter.js";
 import { Endpoint, type EndpointRequest, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import type { Capability, ModelEvent, ModelReply, ModelRequest } from "../model.js";
 import {
-  Adapter,
   checkModelName,
   type ForwardingModel,
   HEALTH_CHECK,
@@ -10,9 +10,9 @@ import {
   QUICK_LOOK,
   type RemoteModel,
   type RemoteModelOptions,
-  shared,
   withExtraBody,
 } from "../remote.js";
+import { shared } from "../shared-request.js";
 import { WireNames } from "../wire-tools.js";
 import { type MessageEvent, readReply } from "./read-reply.js";
 import { QUIRKS, writeRequest } from "./write-request.js";

@@ -1,8 +1,9 @@
 import { asObject, asObjects, isObject, type JsonObject } from "../../base/index.js";
 import { standardize, type Tool } from "../../tools/index.js";
+import { type Quirk, without } from "../adapter.js";
 import { type Message, type Part, textOf } from "../message.js";
 import type { ModelRequest } from "../model.js";
-import { type Quirk, unsupportedError, without } from "../remote.js";
+import { unsupportedError } from "../remote.js";
 import { replayedArguments, shortHash, type WireNames, wireSchema } from "../wire-tools.js";
 
 /** The API requires a cap, and every model takes this one. */

@@ -1,9 +1,9 @@
 import { asText, isHaftError, type JsonObject } from "../../base/index.js";
+import { Adapter } from "../adapter.js";
 import { Endpoint, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import { failureReason } from "../http/failures.js";
 import type { Capability, ModelEvent, ModelRequest } from "../model.js";
 import {
-  Adapter,
   checkModelName,
   type ForwardingModel,
   HEALTH_CHECK,
@@ -11,9 +11,9 @@ import {
   QUICK_LOOK,
   type RemoteModel,
   type RemoteModelOptions,
-  shared,
   withExtraBody,
 } from "../remote.js";
+import { shared } from "../shared-request.js";
 import { WireNames } from "../wire-tools.js";
 import { type ProbeStore, probeNativeTools } from "./probe.js";
 import { QUIRKS } from "./quirks.js";

@@ -1,5 +1,5 @@
 import { asCount, asObject, asObjects, type Json, type JsonObject } from "../../base/index.js";
-import { type Quirk, refuses, without } from "../remote.js";
+import { type Quirk, refuses, without } from "../adapter.js";
 
 /** The most alternatives that OpenAI's smaller models report. */
 const FEW_LOGPROBS = 5;
