@@ -1,7 +1,7 @@
 import { getKey, isObject, type Json, type JsonObject, limit } from "../base/index.js";
 import { enumOf, intersect, mergeObjects, unionOf } from "./combine-views.js";
 import { standardize } from "./dialects.js";
-import { mapSchemas } from "./subschemas.js";
+import { resolveReference, unescapeStep } from "./references.js";
 import type { Tool } from "./tool.js";
 import {
   ANY,
@@ -47,47 +47,6 @@ export function argumentsView({ inputSchema }: Pick<Tool, "inputSchema">): Objec
     parameterObjects.set(inputSchema, object);
   }
   return object;
-}
-
-/** The schema that a local `$ref` points at: by JSON Pointer, anchor or `$id`. */
-export function resolveReference(root: JsonObject, reference: string): Json | undefined {
-  const [base = "", fragment = ""] = reference.split("#");
-  const isRoot = base === "" || base === root.$id;
-  const document = isRoot
-    ? root
-    : findSchema(root, ({ $id }) => typeof $id === "string" && `/${$id}`.endsWith(`/${base}`));
-  if (!document || fragment === "") return document;
-  if (!fragment.startsWith("/")) {
-    return findSchema(
-      document,
-      (s) => s.$anchor === fragment || s.$dynamicAnchor === fragment || s.$id === `#${fragment}`,
-    );
-  }
-  return fragment
-    .split("/")
-    .slice(1)
-    .reduce<Json | undefined>((parent, step) => {
-      return typeof parent === "object" && parent !== null
-        ? getKey(parent as JsonObject, unescapeStep(step))
-        : undefined;
-    }, document);
-}
-
-function unescapeStep(step: string): string {
-  const decoded = step.replace(
-    /(%[0-9a-f]{2})+/gi,
-    (escaped) => new URLSearchParams(`v=${escaped}`).get("v") ?? escaped,
-  );
-  return decoded.replaceAll("~1", "/").replaceAll("~0", "~");
-}
-
-function findSchema(root: JsonObject, matches: (schema: JsonObject) => boolean): JsonObject | undefined {
-  let found: JsonObject | undefined;
-  mapSchemas(root, (schema) => {
-    if (matches(schema)) found ??= schema;
-    return schema;
-  });
-  return found;
 }
 
 class ViewBuilder {

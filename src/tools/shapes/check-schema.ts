@@ -1,6 +1,6 @@
 import { enforceLimit, isObject, type Json, type JsonObject, stringifyJson } from "../../base/index.js";
 import { standardize } from "../dialects.js";
-import { resolveReference } from "../schema-view.js";
+import { resolveReference } from "../references.js";
 import { mapSchemas } from "../subschemas.js";
 import { schemaWarnings } from "../validate.js";
 import { describeValue, invalidTools, type Warn } from "./shape.js";
