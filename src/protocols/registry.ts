@@ -2,6 +2,7 @@ import { unknownIdError } from "../base/index.js";
 import { FAMILY_SYNTAXES } from "./dialects/families.js";
 import { markersAsText } from "./dialects/markup.js";
 import { commandProtocols } from "./notations/command-protocols.js";
+import { graphqlProtocol } from "./notations/graphql-protocol.js";
 import { jsonProtocols } from "./notations/json-protocols.js";
 import { jsonReply, jsonReplyProtocol } from "./notations/json-reply-protocol.js";
 import { keyValueProtocol } from "./notations/key-value-protocol.js";
@@ -10,7 +11,8 @@ import { namedJsonProtocols } from "./notations/named-json-protocols.js";
 import { proseIntent } from "./notations/prose-calls.js";
 import { proseProtocols } from "./notations/prose-protocols.js";
 import { pythonProtocols } from "./notations/python-protocols.js";
-import { queryProtocols } from "./notations/query-protocols.js";
+import { sexprProtocol } from "./notations/sexpr-protocol.js";
+import { sqlProtocol } from "./notations/sql-protocol.js";
 import { tableProtocol } from "./notations/table-protocol.js";
 import { tomlProtocol } from "./notations/toml-protocol.js";
 import { xmlProtocols } from "./notations/xml-protocols.js";
@@ -26,7 +28,9 @@ export const PROTOCOLS: readonly Protocol[] = [
   ...namedJsonProtocols,
   yamlProtocol,
   tomlProtocol,
-  ...queryProtocols,
+  sqlProtocol,
+  graphqlProtocol,
+  sexprProtocol,
   ...commandProtocols,
   tableProtocol,
   keyValueProtocol,
