@@ -1,4 +1,5 @@
-import { checkCount, errorMessage, HaftError, isHaftError, plural, wilsonInterval } from "../../base/index.js";
+import { append, checkCount, errorMessage, HaftError, isHaftError, plural, wilsonInterval } from "../../base/index.js";
+import { runQueue } from "../../jobs/index.js";
 import { maskCredentials } from "../../traces/index.js";
 import { failure } from "./assert-tools.js";
 
@@ -28,22 +29,15 @@ export async function passRate(trial: Trial, options: PassRateOptions = {}): Pro
   checkCount("runs", runs);
   checkCount("concurrency", concurrency);
   const failed = new Map<string, number[]>();
-  let next = 0;
-  let fatal: HaftError | undefined;
-  const work = async (): Promise<void> => {
-    while (next < runs && !fatal) {
-      const run = next++;
-      try {
-        if ((await trial(run)) === false) throw new Error("The trial returned false.");
-      } catch (error) {
-        if (isHaftError(error)) fatal ??= error;
-        const message = maskCredentials(errorMessage(error));
-        failed.set(message, [...(failed.get(message) ?? []), run]);
-      }
+  const attempt = async (run: number): Promise<void> => {
+    try {
+      if ((await trial(run)) === false) throw new Error("The trial returned false.");
+    } catch (error) {
+      if (isHaftError(error)) throw error;
+      append(failed, maskCredentials(errorMessage(error)), run);
     }
   };
-  await Promise.all(Array.from({ length: Math.min(concurrency, runs) }, work));
-  if (fatal) throw fatal;
+  await runQueue([...Array(runs).keys()], attempt, { concurrency });
 
   const failures = [...failed].map(([message, numbers]) => ({ message, runs: numbers.sort((a, b) => a - b) }));
   failures.sort((a, b) => b.runs.length - a.runs.length);

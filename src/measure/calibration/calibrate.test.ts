@@ -74,3 +74,20 @@ test("a signal that points the wrong way gets no weight", () => {
   const { bias, weights } = fitLogistic(rows);
   expect([-bias / weights[0], weights[1]]).toEqual([expect.closeTo(2.5), 0]);
 });
+
+test("after a request fails no more are sent", async () => {
+  const asked = model();
+  let sent = 0;
+  const failing = {
+    ...asked,
+    stream(request) {
+      if (++sent === 2) throw new Error("down");
+      return asked.stream(request);
+    },
+  };
+  const plan = await planAbTest({ model: failing, tools, examples, formats: ["brief_lines"], concurrency: 2 });
+  await expect(calibrateJudgement(plan, { format: "brief_lines", protocol: "tool_call_list" })).rejects.toThrow("down");
+  await new Promise(setImmediate);
+  // The probe, the failure, and the task that was under way with its question.
+  expect(sent).toBe(4);
+});

@@ -1,5 +1,6 @@
 import type { JudgementSettings, ProfileInput } from "../../advisor/index.js";
 import { Random } from "../../base/index.js";
+import { runQueue } from "../../jobs/index.js";
 import { askWhetherItFits, tryRequest } from "../../loop/index.js";
 import type { Tool } from "../../tools/index.js";
 import { sameCalls } from "../grade.js";
@@ -38,19 +39,12 @@ export async function calibrateJudgement(
     return [{ request, shown, calls }, ...without];
   });
   const options = { model, format: format ?? undefined, protocol, maxTokens: settings.max_tokens, signal };
-  const trials: Trial[] = [];
-  const queue = askings.entries();
   let done = 0;
-  const work = async (): Promise<void> => {
-    for (const [at, { request, shown, calls }] of queue) {
-      trials[at] = {
-        calls: await tryRequest({ ...options, tools: shown, thinking: settings.thinking ?? undefined }, request),
-        wanted: calls.map(({ name }) => name),
-        isRight: (made) => sameCalls(made, calls, tools),
-      };
-      onProgress?.(++done, askings.length);
-    }
+  const tryOne = async ({ request, shown, calls }: (typeof askings)[number]): Promise<Trial> => {
+    const tried = await tryRequest({ ...options, tools: shown, thinking: settings.thinking ?? undefined }, request);
+    onProgress?.(++done, askings.length);
+    return { calls: tried, wanted: calls.map(({ name }) => name), isRight: (made) => sameCalls(made, calls, tools) };
   };
-  await Promise.all(Array.from({ length: Math.min(concurrency, askings.length) }, work));
+  const trials = await runQueue(askings, tryOne, { concurrency, signal });
   return settleJudgement(trials);
 }
