@@ -48,3 +48,9 @@ test("a choice that names no tool is refused before any request", async () => {
   const model = scriptedModel([]);
   await expect(call({ ...asking, model, toolChoice: { name: "lefty" } })).rejects.toThrow(/lefty/);
 });
+
+test("a choice in another vendor's words is refused before any request", async () => {
+  const model = scriptedModel(["Fine."]);
+  await expect(call({ ...asking, model, toolChoice: "any" as never })).rejects.toThrow('unknown tool choice "any"');
+  expect(model.requests).toEqual([]);
+});

@@ -1,7 +1,9 @@
-import { HaftError, unknownIdError } from "../base/index.js";
+import { HaftError } from "../base/index.js";
 import type { Message } from "../models/index.js";
-import type { ParsedCall, ParseResult } from "../protocols/index.js";
+import { callableTools, mustCall, type ParsedCall, type ParseResult } from "../protocols/index.js";
 import type { TurnOptions } from "./plan.js";
+
+export { mustCall };
 
 type Choosing = Pick<TurnOptions, "toolChoice" | "parallelCalls">;
 
@@ -9,17 +11,9 @@ export const ONE_AT_A_TIME = "Make at most one call in each reply.";
 /** Why a call after the first is rejected when `parallelCalls` is false. */
 export const SURPLUS_CALL = "only one call is allowed in each reply";
 
-export function mustCall({ toolChoice }: Choosing): boolean {
-  return toolChoice === "required" || typeof toolChoice === "object";
-}
-
 export function checkToolChoice(options: Choosing & Pick<TurnOptions, "tools">): void {
-  const { toolChoice } = options;
-  const names = options.tools.map((tool) => tool.name);
-  if (typeof toolChoice === "object" && !names.includes(toolChoice.name)) {
-    throw unknownIdError("tool", toolChoice.name, names, { listing: "The tool choice must name one of the tools." });
-  }
-  if (mustCall(options) && names.length === 0) {
+  const callable = callableTools(options.tools, options);
+  if (mustCall(options) && callable.length === 0) {
     throw new HaftError("invalid_option", "a call is required, but there are no tools", { hint: "Give at least one." });
   }
 }

@@ -14,13 +14,16 @@ export function mustCall({ toolChoice = "auto" }: CallChoice): boolean {
   return toolChoice !== "auto" && toolChoice !== "none";
 }
 
+/** The tools that the choice leaves. Throws for a choice that is not known. */
 export function callableTools(tools: readonly Tool[], { toolChoice = "auto" }: CallChoice): readonly Tool[] {
   if (typeof toolChoice === "string") {
     if (!MODES.includes(toolChoice)) throw unknownIdError("tool choice", toolChoice, MODES);
     return toolChoice === "none" ? [] : tools;
   }
   const names = tools.map(({ name }) => name);
-  if (!names.includes(toolChoice.name)) throw unknownIdError("tool", toolChoice.name, names);
+  if (!names.includes(toolChoice.name)) {
+    throw unknownIdError("tool", toolChoice.name, names, { listing: "The tool choice must name one of the tools." });
+  }
   return tools.filter(({ name }) => name === toolChoice.name);
 }
 

@@ -2,7 +2,7 @@ import type { Profile } from "../../advisor/index.js";
 import { BoundedCache, HaftError, type JsonObject, stringifyJson } from "../../base/index.js";
 import { type Aid, type Choice, estimatePromptTokens, planTurn, promptMessages } from "../../loop/index.js";
 import { canForward, type Message, type Model, type ModelRequest } from "../../models/index.js";
-import { compileValueGrammar, NO_CALLS } from "../../protocols/index.js";
+import { compileValueGrammar, mustCall, NO_CALLS } from "../../protocols/index.js";
 import { type AnswerEvent, type Ask, type Delta, newId, type Reply } from "./ask.js";
 import { type AttemptOptions, attempt } from "./attempts.js";
 import { hasImages, tidy, withInstruction, withoutBilling, withoutImages } from "./conversation.js";
@@ -188,10 +188,6 @@ function checkAsk(ask: Ask): void {
   // Words in its place would pass for the results of a search that was never made.
   const message = `the tool choice demands a tool that only its vendor's models can use: ${toolset.hosted.join(", ")}`;
   throw new HaftError("invalid_input", message, { hint: "Switch that tool off in the client." });
-}
-
-function mustCall({ toolChoice }: Ask): boolean {
-  return toolChoice !== "auto" && toolChoice !== "none";
 }
 
 /** Holds an answer to its schema as it is written, in whichever way the model takes. */
