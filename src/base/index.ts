@@ -44,4 +44,4 @@ export {
   truncate,
   unicodeEscape,
 } from "./text.js";
-export { abortable, atMost, type Deferred, deadline, deferred, sleep } from "./waiting.js";
+export { abortable, atMost, type Deferred, deadline, deferred, sleep, timerDelay } from "./waiting.js";

@@ -1,5 +1,7 @@
-/** A timer set for longer fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** A delay that is safe to give a timer. One of over about 25 days would fire at once. */
+export function timerDelay(ms: number): number {
+  return Math.min(ms, 2 ** 31 - 1);
+}
 
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
@@ -30,7 +32,7 @@ export function abortable<T>(promise: Promise<T>, signal: AbortSignal | undefine
 /** What `promise` gives, or `undefined` if it takes longer. The work behind it goes on. */
 export function atMost<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), Math.min(ms, LONGEST_TIMER_MS));
+    const timer = setTimeout(() => resolve(undefined), timerDelay(ms));
     promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
@@ -48,7 +50,7 @@ export function deadline(ms: number | undefined, outer: AbortSignal | undefined,
   const controller = new AbortController();
   const follow = (): void => controller.abort(outer?.reason);
   const expire = (): void => controller.abort(late());
-  const timer = ms === undefined ? undefined : setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS));
+  const timer = ms === undefined ? undefined : setTimeout(expire, timerDelay(ms));
   outer?.addEventListener("abort", follow, { once: true });
   return {
     signal: controller.signal,

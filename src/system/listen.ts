@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { errorMessage, HaftError } from "../base/index.js";
+import { errorMessage, HaftError, timerDelay } from "../base/index.js";
 import { systemErrorCode } from "./file-errors.js";
 
 export interface Listening {
@@ -55,7 +55,7 @@ export async function listen(handle: RequestListener, address: { host: string; p
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         onIdle = resolve;
-        timer = setTimeout(resolve, inFlight === 0 ? 0 : graceMs);
+        timer = setTimeout(resolve, inFlight === 0 ? 0 : timerDelay(graceMs));
       });
       clearTimeout(timer);
       const cutOff = inFlight;

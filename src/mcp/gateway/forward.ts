@@ -1,5 +1,5 @@
 import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/server";
-import { abortable, HaftError, isHaftError, isObject, type JsonObject } from "../../base/index.js";
+import { abortable, HaftError, isHaftError, isObject, type JsonObject, timerDelay } from "../../base/index.js";
 import type { Elicit, McpCallOptions, McpConnection } from "../../sources/node.js";
 import type { Upstream } from "./upstream.js";
 
@@ -25,7 +25,7 @@ export async function forward(upstream: Upstream, caller: Caller, timeoutMs: num
     const message = `MCP server "${upstream.name}" did not answer in ${timeoutMs / 1000} s`;
     stop.abort(new HaftError("endpoint_timeout", message, { hint: UNSURE }));
     if (upstream.connection) void upstream.restartIfHung(upstream.connection);
-  }, timeoutMs);
+  }, timerDelay(timeoutMs));
 
   const { onProgress, onElicit } = caller;
   const options: McpCallOptions = {

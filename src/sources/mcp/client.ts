@@ -1,5 +1,5 @@
 import { Client, ProtocolError, type Transport } from "@modelcontextprotocol/client";
-import type { HaftError } from "../../base/index.js";
+import { type HaftError, timerDelay } from "../../base/index.js";
 import { packageVersion } from "../../system/node.js";
 import type { McpServer } from "./config.js";
 import type { McpConnection, McpConnectOptions } from "./connection.js";
@@ -15,7 +15,7 @@ interface Attempt {
 
 /** Starts or reaches a server, trying each way of speaking to it until one is understood. */
 export async function connect(server: McpServer, options: McpConnectOptions = {}): Promise<McpConnection> {
-  const { listener, signal, timeoutMs: timeout = DEFAULT_TIMEOUT_MS } = options;
+  const { listener, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   let failure: HaftError | undefined;
   for (const { mode, transport: createTransport } of attempts(server, options)) {
     const client = new Client(
@@ -27,7 +27,7 @@ export async function connect(server: McpServer, options: McpConnectOptions = {}
     const giveUp = (): void => void transport.close();
     signal?.addEventListener("abort", giveUp);
     try {
-      await client.connect(transport, { signal, timeout });
+      await client.connect(transport, { signal, timeout: timerDelay(timeoutMs) });
       return await Session.open(client, server, transport, listener);
     } catch (error) {
       const latest = serverFailure(error, server, transport);

@@ -148,3 +148,10 @@ test("starts nothing without trust", async () => {
   const loading = loadTools(config({ any: { command: "haft-no-such-program" } }), { trustCode: false });
   await expect(loading).rejects.toMatchObject({ code: "untrusted_code" });
 });
+
+test("a timeout too long for a timer does not fire at once", async () => {
+  const timeoutMs = 2 ** 40;
+  const connection = await connectMcp({ name: "shop", ...shopServer }, { timeoutMs });
+  onTestFinished(() => connection.close());
+  expect(await connection.listTools({ timeoutMs })).not.toEqual([]);
+});

@@ -10,7 +10,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { atMost, enforceLimit, HaftError, isObject, type JsonObject } from "../../base/index.js";
+import { atMost, enforceLimit, HaftError, isObject, type JsonObject, timerDelay } from "../../base/index.js";
 import { tagBigIntegers } from "./big-integers.js";
 import { followLists, keepListening } from "./changes.js";
 import type { McpServer } from "./config.js";
@@ -19,7 +19,6 @@ import { endsSession, serverFailure } from "./failures.js";
 import { answerRounds, routeQuestion } from "./questions.js";
 
 export const DEFAULT_TIMEOUT_MS = 60_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const MOST_PAGES = 10_000;
 
 /** The SDK's own schema would drop fields that it does not know, and refuse a whole list for one odd tool. */
@@ -142,7 +141,7 @@ export class Session implements McpConnection {
   ): Promise<JsonObject> {
     const call = { ...given };
     const { signal, meta, onProgress: onprogress } = call;
-    const timeout = call.timeoutMs ?? (signal ? LONGEST_TIMER_MS : DEFAULT_TIMEOUT_MS);
+    const timeout = timerDelay(call.timeoutMs ?? (signal ? Number.POSITIVE_INFINITY : DEFAULT_TIMEOUT_MS));
     const sending = { signal, timeout, onprogress, allowInputRequired: true } as RequestOptions;
     const round = (answers: JsonObject) => send(meta ? { ...answers, _meta: meta } : answers, sending);
     this.#inFlight.add(call);

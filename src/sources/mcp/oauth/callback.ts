@@ -1,4 +1,4 @@
-import { HaftError, html, reportPage } from "../../../base/index.js";
+import { HaftError, html, reportPage, timerDelay } from "../../../base/index.js";
 import { listen } from "../../../system/node.js";
 
 export interface Callback {
@@ -34,7 +34,7 @@ export async function openCallback(state: string, port: number): Promise<Callbac
         signal?.addEventListener("abort", () => reject(signal.reason), { once: true });
         const hint = "Run the command again, and open its address in a browser on this machine.";
         const late = new HaftError("endpoint_timeout", "the browser did not come back in time", { hint });
-        setTimeout(reject, timeoutMs, late).unref();
+        setTimeout(reject, timerDelay(timeoutMs), late).unref();
         arrival.then(resolve);
       }),
   };
