@@ -39,6 +39,7 @@ export {
   estimateTokens,
   formatCount,
   listSome,
+  maskSecrets,
   plural,
   printable,
   truncate,

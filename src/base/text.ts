@@ -32,6 +32,11 @@ export function unicodeEscape(text: string): string {
   return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** The longest go first, or a secret that holds another would be left half shown. */
+export function maskSecrets(text: string, secrets: readonly string[], mark = "[masked]"): string {
+  return secrets.toSorted((a, b) => b.length - a.length).reduce((left, secret) => left.replaceAll(secret, mark), text);
+}
+
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

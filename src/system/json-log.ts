@@ -1,4 +1,4 @@
-import { stringifyJson } from "../base/index.js";
+import { maskSecrets, stringifyJson } from "../base/index.js";
 
 type LogLevel = "info" | "warn" | "error";
 
@@ -15,6 +15,6 @@ export function jsonLog(write: (line: string) => unknown, secrets: readonly (str
   );
   return (level, event, fields) => {
     const line = stringifyJson({ time: new Date().toISOString(), level, event, ...fields });
-    write(`${masked.reduce((text, secret) => text.replaceAll(secret, "[masked]"), line)}\n`);
+    write(`${maskSecrets(line, masked)}\n`);
   };
 }

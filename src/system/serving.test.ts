@@ -66,3 +66,9 @@ test("a log line is one JSON object, with secrets masked", () => {
     { time: expect.any(String), level: "warn", event: "refused", said: "a\n[masked]" },
   ]);
 });
+
+test("a secret that holds another is masked whole", () => {
+  const lines: string[] = [];
+  jsonLog((line) => lines.push(line), ["password", "password-and-more"])("info", "start", { key: "password-and-more" });
+  expect(JSON.parse(lines[0] ?? "").key).toBe("[masked]");
+});

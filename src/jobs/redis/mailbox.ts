@@ -1,4 +1,4 @@
-import { enforceNesting, isObject, stringifyJson, tryParseJson } from "../../base/index.js";
+import { enforceNesting, isObject, maskSecrets, stringifyJson, tryParseJson } from "../../base/index.js";
 import { type Connection, PREFIX, unavailableError } from "./connection.js";
 
 /** Redis drops a subscriber that has megabytes waiting, so a longer message is left under a key and fetched. */
@@ -44,10 +44,7 @@ export async function openMailbox<Message>(
     async send(to, message, secrets = []) {
       // The other end could not read it, and would be asked for ever.
       enforceNesting(message, "a message for a worker");
-      const mask = (value: unknown): unknown =>
-        typeof value === "string"
-          ? secrets.reduce((kept, secret) => kept.replaceAll(secret, "[masked]"), value)
-          : value;
+      const mask = (value: unknown): unknown => (typeof value === "string" ? maskSecrets(value, secrets) : value);
       const text = stringifyJson(message, undefined, secrets.length > 0 ? mask : undefined);
       try {
         const parcel = text.length > LONGEST_PUBLISHED ? `${PARCEL}${crypto.randomUUID()}` : undefined;

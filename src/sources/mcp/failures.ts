@@ -9,7 +9,7 @@ import {
   type Transport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { type ErrorCode, errorMessage, HaftError, isHaftError, truncate } from "../../base/index.js";
+import { type ErrorCode, errorMessage, HaftError, isHaftError, maskSecrets, truncate } from "../../base/index.js";
 import { systemErrorCode } from "../../system/node.js";
 import type { McpServer } from "./config.js";
 import { NO_ANSWER } from "./connection.js";
@@ -84,5 +84,5 @@ function lastWords(stderr: string): string {
 function withoutSecrets(text: string, server: McpServer): string {
   const values = Object.values(("url" in server ? server.headers : server.env) ?? {});
   const secrets = values.flatMap((value) => value?.split(" ") ?? []).filter((word) => word.length >= SHORTEST_SECRET);
-  return secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
+  return maskSecrets(text, secrets, "***");
 }
