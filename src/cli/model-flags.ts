@@ -115,7 +115,7 @@ function readHeaders(lines: readonly string[]): Record<string, string> {
   return Object.fromEntries(pairs);
 }
 
-function readExtraBody(text: string): JsonObject {
+export function readExtraBody(text: string): JsonObject {
   const hint = `Give a JSON object, such as '{"seed": 1}'.`;
   try {
     const value = parseJson(text, "--extra-body");

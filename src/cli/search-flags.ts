@@ -1,4 +1,3 @@
-import { isObject, tryParseJson } from "../base/index.js";
 import type { EndpointOptions } from "../models/index.js";
 import {
   type ChoiceDeciderOptions,
@@ -25,7 +24,7 @@ import { cachedEmbedder, DEFAULT_EMBEDDER, localEmbedder } from "../search/node.
 import type { Flag, FlagValues } from "./command.js";
 import { fetchOptions } from "./fetch-progress.js";
 import type { Io } from "./io.js";
-import { endpointFetch, type ModelFlags, modelFlags, openModel } from "./model-flags.js";
+import { endpointFetch, type ModelFlags, modelFlags, openModel, readExtraBody } from "./model-flags.js";
 import { flagName, usageError } from "./parse-arguments.js";
 import { createProgress, type Progress } from "./progress.js";
 
@@ -157,8 +156,7 @@ function decisionApi(id: string, server: JevServer, flags: ModelFlags, io: Io): 
   const ambient = id === "jev" && io.env.TYPESAFE_BASE_URL && `${io.env.TYPESAFE_BASE_URL.replace(/\/+$/, "")}/v1`;
   const baseUrl = flags.baseUrl ?? (ambient || server.baseUrl);
   if (!baseUrl) throw usageError(`--decider ${id} needs --base-url`, "Give the server's address.");
-  const extraBody = tryParseJson(flags.extraBody ?? "{}");
-  if (!isObject(extraBody)) throw usageError("--extra-body is not a JSON object", `Write it as '{"max_len": 1024}'.`);
+  const extraBody = readExtraBody(flags.extraBody ?? "{}");
   const keyVariable = flags.apiKeyEnv ?? server.keyVariable ?? "";
   return { ...connection(baseUrl, keyVariable, flags, io), model: flags.model, extraBody };
 }

@@ -1,3 +1,4 @@
+import { abortable } from "../base/index.js";
 import { textOf } from "../models/index.js";
 import { isToolOutput, type Tool } from "../tools/index.js";
 import { contentAttribute, inSpan, recordFailure, type Telemetry } from "./tracer.js";
@@ -19,7 +20,8 @@ function traceTool(tool: Tool, telemetry: Telemetry): Tool {
         "gen_ai.tool.call.arguments": contentAttribute(telemetry, () => args),
       };
       return inSpan(telemetry, `execute_tool ${tool.name}`, { attributes }, async (span) => {
-        const result = await untilAborted(tool.execute?.(args, options), options.signal);
+        // A tool that hangs past its deadline must still leave a span.
+        const result = await abortable(Promise.resolve(tool.execute?.(args, options)), options.signal);
         const shown = isToolOutput(result) ? textOf(result.content) : result;
         if (isToolOutput(result) && result.is_error) recordFailure(span, telemetry, "tool_error", String(shown));
         else span.setAttributes({ "gen_ai.tool.call.result": contentAttribute(telemetry, () => shown) });
@@ -27,15 +29,4 @@ function traceTool(tool: Tool, telemetry: Telemetry): Tool {
       });
     },
   };
-}
-
-/** A tool that hangs past its deadline must still leave a span. */
-function untilAborted(running: unknown, signal: AbortSignal): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(signal.reason);
-    signal.addEventListener("abort", giveUp, { once: true });
-    Promise.resolve(running)
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener("abort", giveUp));
-  });
 }

@@ -1,4 +1,4 @@
-import { canonicalJson, checkCap, HaftError, isHaftError, plural, Random } from "../../base/index.js";
+import { canonicalJson, checkCap, HaftError, isHaftError, plural, Random, sum } from "../../base/index.js";
 import type { Tool } from "../../tools/index.js";
 import { DETAILS, type Detail, tokenCeiling } from "./cards.js";
 import type { ChoiceLimits, ChoiceModel } from "./choice.js";
@@ -131,9 +131,9 @@ class Hearing {
 }
 
 function toShares(weights: readonly number[], count: number): number[] {
-  const sum = weights.reduce((total, weight) => total + weight, 0);
-  if (weights.length === count && weights.every((weight) => weight >= 0) && sum > 0 && Number.isFinite(sum)) {
-    return weights.map((weight) => weight / sum);
+  const total = sum(weights);
+  if (weights.length === count && weights.every((weight) => weight >= 0) && total > 0 && Number.isFinite(total)) {
+    return weights.map((weight) => weight / total);
   }
   throw badAnswerError(`its answer is not a probability for each of the ${plural(count, "option")}`);
 }
