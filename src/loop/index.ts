@@ -1,4 +1,4 @@
-export { AIDS, type Aid } from "./aids.js";
+export { AIDS, type Aid, checkAids } from "./aids.js";
 export { promptMessages } from "./conversation.js";
 export { askWhetherItFits } from "./judgement/fit-question.js";
 export { type TriedCall, tryRequest } from "./judgement/trial.js";

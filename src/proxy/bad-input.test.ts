@@ -139,3 +139,8 @@ test.each([
     expect.objectContaining({ name: "HaftError" }),
   ),
 );
+
+test("an unknown aid is a bad option, as it is for call", () => {
+  const options = { model: scriptedModel([]), without: ["fitt" as never] };
+  expect(() => createProxy(options)).toThrow(expect.objectContaining({ code: "invalid_option" }));
+});

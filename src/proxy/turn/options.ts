@@ -1,7 +1,7 @@
 import { checkCount, unknownIdError } from "../../base/index.js";
 import { getFormat } from "../../formats/index.js";
 import { STRICTNESSES } from "../../guard/index.js";
-import { AIDS, type CallOptions } from "../../loop/index.js";
+import { type CallOptions, checkAids } from "../../loop/index.js";
 import { getProtocol } from "../../protocols/index.js";
 import type { Recording } from "../recording/recording.js";
 
@@ -17,11 +17,11 @@ export interface AnswerOptions
 }
 
 /** A mistake here would otherwise reach every client as a fault of its own request. */
-export function checkOptions({ format, protocol, guard, without = [], retries, searchOver }: AnswerOptions): void {
+export function checkOptions({ format, protocol, guard, without, retries, searchOver }: AnswerOptions): void {
   if (format !== undefined && format !== "auto") getFormat(format);
   if (protocol !== undefined) getProtocol(protocol);
   if (guard !== undefined && !STRICTNESSES.includes(guard)) throw unknownIdError("strictness", guard, STRICTNESSES);
-  for (const aid of without) if (!AIDS.includes(aid)) throw unknownIdError("aid", aid, AIDS);
+  checkAids(without);
   if (retries !== undefined) checkCount("retries", retries, 0);
   if (searchOver !== undefined) checkCount("searchOver", searchOver);
 }
