@@ -1,4 +1,5 @@
 import { escapeRegExp } from "../../base/index.js";
+import { groupPrefix } from "../../tools/index.js";
 import type { Upstream } from "./upstream.js";
 
 type Prefixed = Pick<Upstream, "prefix">;
@@ -7,11 +8,6 @@ type Prefixed = Pick<Upstream, "prefix">;
 export interface Owned<Server = Upstream> {
   upstream: Server;
   ownName: string;
-}
-
-/** A server's name as it stands before `__`, here and in `haft guard`. */
-export function groupPrefix(server: string): string {
-  return server.replace(/[^\p{L}\p{N}_-]+/gu, "_");
 }
 
 /** A prefix for each server. Names such as "a b" and "a_b" would otherwise share one. */

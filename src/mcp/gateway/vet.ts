@@ -11,7 +11,7 @@ import {
 } from "../../guard/index.js";
 import { readServerTools } from "../../sources/node.js";
 import type { Tool } from "../../tools/index.js";
-import { groupPrefix } from "./names.js";
+import { groupPrefix } from "../../tools/index.js";
 import type { Upstream } from "./upstream.js";
 
 export interface VetOptions {

@@ -1,5 +1,10 @@
 import type { Tool } from "../tool.js";
 
+/** A group's name as it stands before `__`. The gateway must spell it the same, as it shares lock files with `guard`. */
+export function groupPrefix(group: string): string {
+  return group.replace(/[^\p{L}\p{N}_-]+/gu, "_");
+}
+
 /** Renames a tool to `group__name` where another group (a server, a namespace) has a tool of the same name. */
 export function qualifySharedNames(tools: readonly Tool[], groupOf: (index: number) => string | undefined): Tool[] {
   const firstGroup = new Map<string, string | undefined>();
@@ -10,6 +15,6 @@ export function qualifySharedNames(tools: readonly Tool[], groupOf: (index: numb
   }
   return tools.map((tool, index) => {
     const group = shared.has(tool.name) ? groupOf(index) : undefined;
-    return group === undefined ? tool : { ...tool, name: `${group.replace(/[^\p{L}\p{N}_-]+/gu, "_")}__${tool.name}` };
+    return group === undefined ? tool : { ...tool, name: `${groupPrefix(group)}__${tool.name}` };
   });
 }
