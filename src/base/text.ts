@@ -8,6 +8,14 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
+/** "a, b and 3 more". */
+export function listSome(items: readonly string[], most: number, separator = ", "): string {
+  const shown = items.slice(0, most).join(separator);
+  if (items.length <= most) return shown;
+  // Items that need a stronger separator are clauses, and the last must not run on into the count.
+  return `${shown}${separator === ", " ? " " : separator}and ${formatCount(items.length - most)} more`;
+}
+
 /** At most `length` characters, ending in an ellipsis when cut, and never in half a surrogate pair. */
 export function truncate(text: string, length: number): string {
   if (text.length <= length) return text;
@@ -16,9 +24,17 @@ export function truncate(text: string, length: number): string {
 
 /** Shows control and direction characters as escapes, so that outside text cannot command a terminal. */
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, (char) => {
-    return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  });
+  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, unicodeEscape);
+}
+
+/** Each UTF-16 unit as an escape, such as `\u001b`. */
+export function unicodeEscape(text: string): string {
+  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** The longest go first, or a secret that holds another would be left half shown. */
+export function maskSecrets(text: string, secrets: readonly string[], mark = "[masked]"): string {
+  return secrets.toSorted((a, b) => b.length - a.length).reduce((left, secret) => left.replaceAll(secret, mark), text);
 }
 
 export function escapeRegExp(text: string): string {

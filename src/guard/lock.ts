@@ -2,6 +2,7 @@ import {
   canonicalJson,
   checkFormatVersion,
   getKey,
+  groupBy,
   HaftError,
   isObject,
   type Json,
@@ -9,6 +10,7 @@ import {
   jsonEqual,
   plural,
   printable,
+  sha256,
 } from "../base/index.js";
 import type { Tool } from "../tools/index.js";
 import { instructionsOwner, originOf, type ServerInstructions } from "./origin.js";
@@ -64,8 +66,7 @@ export async function pinTools(
 
 /** How tools differ from their pins. It compares whole definitions, so it needs no hashing and can be synchronous. */
 export function compareWithLock(tools: readonly Tool[], lock: ToolLock, options: LockOptions = {}): LockChange[] {
-  const byName = new Map<string, Pin[]>();
-  for (const pin of lock.tools) byName.set(pin.name, [...(byName.get(pin.name) ?? []), pin]);
+  const byName = groupBy(lock.tools, (pin) => pin.name);
   const met = new Set<Pin>();
   const changes = definitions(tools, options).flatMap(({ name, server, definition }): LockChange[] => {
     const pins = closestPins(byName.get(name) ?? [], server, options.source);
@@ -164,9 +165,8 @@ function pinKey({ name, server, source }: Pin): string {
   return JSON.stringify([server ?? "", name, source ?? ""]);
 }
 
-async function hash(definition: JsonObject): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(canonicalJson(definition)));
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+function hash(definition: JsonObject): Promise<string> {
+  return sha256(canonicalJson(definition));
 }
 
 function differences(before: Json | undefined, after: Json | undefined, path: string): LockChange["differences"] {

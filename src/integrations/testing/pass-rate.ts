@@ -1,4 +1,5 @@
-import { errorMessage, HaftError, isHaftError, plural, wilsonInterval } from "../../base/index.js";
+import { append, checkCount, errorMessage, HaftError, isHaftError, plural, wilsonInterval } from "../../base/index.js";
+import { runQueue } from "../../jobs/index.js";
 import { maskCredentials } from "../../traces/index.js";
 import { failure } from "./assert-tools.js";
 
@@ -25,27 +26,18 @@ export interface PassRate {
 /** Repeats a trial. A `HaftError`, such as a dead endpoint, says nothing about the agent, so it ends the count. */
 export async function passRate(trial: Trial, options: PassRateOptions = {}): Promise<PassRate> {
   const { runs = 10, concurrency = 1 } = options;
-  for (const [name, value] of Object.entries({ runs, concurrency })) {
-    if (Number.isSafeInteger(value) && value >= 1) continue;
-    throw new HaftError("invalid_option", `${name} is ${value}`, { hint: "Give a whole number from 1." });
-  }
+  checkCount("runs", runs);
+  checkCount("concurrency", concurrency);
   const failed = new Map<string, number[]>();
-  let next = 0;
-  let fatal: HaftError | undefined;
-  const work = async (): Promise<void> => {
-    while (next < runs && !fatal) {
-      const run = next++;
-      try {
-        if ((await trial(run)) === false) throw new Error("The trial returned false.");
-      } catch (error) {
-        if (isHaftError(error)) fatal ??= error;
-        const message = maskCredentials(errorMessage(error));
-        failed.set(message, [...(failed.get(message) ?? []), run]);
-      }
+  const attempt = async (run: number): Promise<void> => {
+    try {
+      if ((await trial(run)) === false) throw new Error("The trial returned false.");
+    } catch (error) {
+      if (isHaftError(error)) throw error;
+      append(failed, maskCredentials(errorMessage(error)), run);
     }
   };
-  await Promise.all(Array.from({ length: Math.min(concurrency, runs) }, work));
-  if (fatal) throw fatal;
+  await runQueue([...Array(runs).keys()], attempt, { concurrency });
 
   const failures = [...failed].map(([message, numbers]) => ({ message, runs: numbers.sort((a, b) => a - b) }));
   failures.sort((a, b) => b.runs.length - a.runs.length);
