@@ -120,7 +120,8 @@ function readSplitterOptions(fields: Fields): Splitter {
   if (overlap >= size)
     throw fields.error(overlapKey, `is ${overlap}, which is not below the chunk_size of ${size}`, "Set a smaller one.");
   if (type === "simple") return { type, size, overlap };
-  const separators = fields.texts("separators") ?? ["\n\n", "\n", ". ", " ", ""];
+  const given = fields.texts("separators");
+  const separators = given?.length ? given : ["\n\n", "\n", ". ", " ", ""];
   return { type, size, overlap, separators, keepsSeparator: fields.flag("keep_separator") ?? false };
 }
 

@@ -1,6 +1,7 @@
-import { isHaftError, isObject, type Json, stringifyJson } from "../../base/index.js";
+import { isHaftError, isObject, type Json, stringifyJson, truncate } from "../../base/index.js";
 import type { Strictness } from "../../guard/index.js";
 import { parseExpression } from "../expression/parse.js";
+import { fromJson } from "../values/value.js";
 import { readAgents } from "./agents.js";
 import type { Formula, Placed, Process, Step, ToolReference, WorkflowDocument } from "./document.js";
 import { Fields, type Reading } from "./fields.js";
@@ -76,7 +77,7 @@ class ProcessReader {
         return {
           type,
           ...placed,
-          items: readFormula(fields, "items") ?? fields.missing("items"),
+          items: readItems(fields),
           itemVariable: fields.text("item_var") || "item",
           indexVariable: fields.text("index_var") || "index",
           collect: fields.text("collect"),
@@ -159,10 +160,16 @@ function readTool(given: Json, path: string, step: Fields): ToolReference {
   }));
 }
 
+/** A JSON list is data, so the limits on an expression do not hold for it. */
+function readItems(fields: Fields): Formula {
+  const given = fields.any("items");
+  if (!Array.isArray(given)) return readFormula(fields, "items") ?? fields.missing("items");
+  return { text: truncate(stringifyJson(given), 80), root: { kind: "literal", value: fromJson(given), parts: [] } };
+}
+
 function readFormula(fields: Fields, key: string): Formula | undefined {
   const given = fields.any(key);
   if (given === undefined) return undefined;
-  if (Array.isArray(given)) throw fields.error(key, "must be an expression", `Write it as text: "['a', 'b']".`);
   const text = !isObject(given)
     ? fields.givenText(key)
     : new Fields(given, fields.pathOf(key), fields.reading).readWith((inner) => {
