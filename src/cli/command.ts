@@ -14,8 +14,8 @@ export type Flag = FlagBase &
   (
     | { type: "string"; choices?: readonly string[]; default?: string }
     | { type: "integer" | "number"; min?: number; max?: number; default?: number }
-    /** False when absent. */
-    | { type: "boolean" }
+    /** False when absent. With `takesArgument`, `--name=VALUE` is read as `--name VALUE`, the command's last argument. */
+    | { type: "boolean"; takesArgument?: boolean }
     /** `--name` or `--no-name`; undefined when absent. */
     | { type: "switch" }
     /** May be repeated. With `commas`, each value is also split at commas. */
@@ -80,6 +80,8 @@ export interface Command<
   /** `--json`, `--debug` and `--help` are added by the runner. */
   flags?: Flags;
   run(input: { args: ArgumentValues<Args>; flags: FlagValues<Flags> & { json: boolean }; io: Io }): Promise<Outcome>;
+  /** Reports a command line that cannot be read, in the runner's place. */
+  refuse?(error: unknown, words: readonly string[], io: Io): Outcome;
 }
 
 /** A line of the command list. The command itself is loaded only when it is used, so that each one starts fast. */

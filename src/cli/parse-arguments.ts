@@ -50,6 +50,11 @@ export function parseArguments(name: string, command: Command, words: readonly s
       throw usageError(`unknown option ${token.rawName}`, meant ? `Did you mean --${meant}?` : seeHelp);
     }
     const { key, flag } = known;
+    if (flag.type === "boolean" && flag.takesArgument && token.value !== undefined) {
+      positionals.push(token.value);
+      flags[key] = true;
+      continue;
+    }
     if (takesValue(flag) === (token.value === undefined)) {
       throw usageError(`--${token.name} ${takesValue(flag) ? "needs a value" : "takes no value"}`, seeHelp);
     }

@@ -1,10 +1,10 @@
 import { inspect } from "node:util";
 import { describeError, isHaftError, nearest, stringifyJson } from "../base/index.js";
 import { isSwitchedOn } from "../system/node.js";
-import { type Command, type CommandEntry, EXIT, exitCodeOf } from "./command.js";
+import { type Command, type CommandEntry, EXIT, exitCodeOf, type Outcome } from "./command.js";
 import { commandHelp, programHelp } from "./help.js";
 import { createIo, type Io, type Terminal } from "./io.js";
-import { parseArguments, usageError } from "./parse-arguments.js";
+import { type ParsedArguments, parseArguments, usageError } from "./parse-arguments.js";
 import { commandGroups } from "./registry.js";
 
 /** Runs the program and returns its exit code. */
@@ -39,10 +39,22 @@ async function dispatch(argv: readonly string[], io: Io): Promise<number> {
   if (!entry) return showCommands(argv, entries, io);
 
   const command = (await entry.load()).command as Command;
-  const { args, flags } = parseArguments(entry.name, command, argv.slice(entry.name.split(" ").length));
+  const words = argv.slice(entry.name.split(" ").length);
+  let parsed: ParsedArguments;
+  try {
+    parsed = parseArguments(entry.name, command, words);
+  } catch (error) {
+    if (!command.refuse) throw error;
+    return printOutcome(command.refuse(error, words, io), false, io);
+  }
+  const { args, flags } = parsed;
   if (flags.help) return print(commandHelp(entry, command, io), EXIT.ok, io);
-  const { json, text, exitCode = EXIT.ok } = await command.run({ args, flags, io } as Parameters<Command["run"]>[0]);
-  if (json !== undefined && (flags.json || text === undefined)) return print(stringifyJson(json, 2), exitCode, io);
+  const outcome = await command.run({ args, flags, io } as Parameters<Command["run"]>[0]);
+  return printOutcome(outcome, Boolean(flags.json), io);
+}
+
+async function printOutcome({ json, text, exitCode = EXIT.ok }: Outcome, asJson: boolean, io: Io): Promise<number> {
+  if (json !== undefined && (asJson || text === undefined)) return print(stringifyJson(json, 2), exitCode, io);
   return print(typeof text === "function" ? await text() : text, exitCode, io);
 }
 

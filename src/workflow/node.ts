@@ -7,6 +7,7 @@ export { toMermaid } from "./mermaid.js";
 export type { Connections, Failure, RunEvent, RunOptions } from "./options.js";
 export { MAP_ITEMS, queuedMaps } from "./queued/send-map.js";
 export { serveMaps } from "./queued/serve-maps.js";
+export { unknownResultError } from "./results.js";
 export { type FinishedRun, runWorkflow } from "./run-workflow.js";
 export { readValue, writeValue } from "./values/json-text.js";
 export { lengthOf } from "./values/python-text.js";

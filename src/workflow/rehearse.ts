@@ -20,6 +20,7 @@ import { KnownResults, known, SOME_ITEMS, UNKNOWN } from "./known-results.js";
 import { startingResults, type Workflow } from "./load-workflow.js";
 import type { RunSettings } from "./options.js";
 import { fillStrictly, fillTemplate, placeholdersIn } from "./placeholders.js";
+import { unknownResultError } from "./results.js";
 import { agentOf } from "./steps/run-step.js";
 import type { Dict, Value } from "./values/value.js";
 
@@ -34,12 +35,16 @@ export interface Rehearsal {
   missing: string[];
 }
 
-type Settings = RunSettings & { mapRunner?: unknown };
+type Settings = RunSettings & { mapRunner?: unknown; output?: string };
 
 /** Walks a workflow as far as its inputs and files decide, with no model, tool or write. */
 export async function rehearse(workflow: Workflow, inputs: Dict, settings: Settings): Promise<Rehearsal> {
   const walk = new Walk(workflow, inputs, settings);
-  const failure = await walk.attempt(workflow.file.processes, startingResults(workflow, inputs, new KnownResults()));
+  const results = startingResults(workflow, inputs, new KnownResults());
+  const { output } = settings;
+  const failure =
+    (await walk.attempt(workflow.file.processes, results)) ??
+    (output !== undefined && results.lacks(output) ? unknownResultError(output, results) : undefined);
   return { failure, writesFirst: walk.hasWritten, risks: [...walk.risks.values()], missing: [...walk.missing] };
 }
 

@@ -1,3 +1,4 @@
+import { HaftError, nearest } from "../base/index.js";
 import { readValue, writeValue } from "./values/json-text.js";
 import { type Dict, isDict, type Value } from "./values/value.js";
 
@@ -76,6 +77,15 @@ export class Results {
   protected seen(value: Value | undefined): Value | undefined {
     return value;
   }
+}
+
+export function unknownResultError(output: string, results: Results): HaftError {
+  const paths = [...results.outputs.keys()].map((key) => `outputs/${key}`);
+  const meant = nearest(output, paths);
+  return new HaftError("unknown_id", `there is no result "${output}"`, {
+    hint: meant ? `Did you mean ${meant}?` : `The outputs are: ${paths.join(", ") || "none"}.`,
+    details: { output, setup: true },
+  });
 }
 
 /** To tool-agents, storing the same flag, count or character again replaces nothing. */

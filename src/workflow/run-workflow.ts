@@ -23,7 +23,11 @@ export interface FinishedRun {
   spent: Spend;
 }
 
-export type EngineOptions = RunOptions & { mapRunner?: MapRunner };
+export interface EngineOptions extends RunOptions {
+  mapRunner?: MapRunner;
+  /** The path of a result that the caller will ask for, so that a wrong one is found before the run is paid for. */
+  output?: string;
+}
 
 /** Loads, rehearses and runs a workflow. An error that `details.run_id` is in can be resumed from. */
 export async function runWorkflow(
@@ -44,7 +48,7 @@ export async function runWorkflow(
     const { failure, writesFirst, risks, missing } = await rehearse(workflow, inputs, options);
     for (const path of missing) warn(missingValueWarning(path));
     // Writes that come before a failure are still made, and a resumed run may not see its files as they now are.
-    if (failure && (failure.code === "path_refused" || !(writesFirst || earlier))) throw failure;
+    if (failure && (forbidsStarting(failure) || !(writesFirst || earlier))) throw failure;
     for (const risk of failure ? [...risks, failure] : risks) warn(`if it is reached, ${describeError(risk)}`);
     const opened = earlier
       ? await resumeJournal(workflow, earlier.runId, options.allowChanges === true)
@@ -59,14 +63,14 @@ export async function runWorkflow(
 async function execute(
   workflow: Workflow,
   inputs: Dict,
-  { runId, journal }: OpenJournal,
+  { runId, journal, spent: before = { requests: 0, tokens: 0, cost: 0 } }: OpenJournal,
   options: EngineOptions,
   emit: (event: RunEvent) => void,
 ): Promise<FinishedRun> {
   const { rpm, maxTokens, maxCost, mapRunner } = options;
   const onSlowDown = (): void =>
     emit({ type: "warning", message: "the endpoint is limiting the rate, so the run slows down" });
-  const limiter = createLimiter({ rpm, maxTokens, maxCost, onSlowDown });
+  const limiter = createLimiter({ rpm, maxTokens, maxCost, spent: before, onSlowDown });
   const { timeout, processes } = workflow.file;
   const results = startingResults(workflow, inputs, new Results());
   const failures: Failure[] = [];
@@ -93,15 +97,31 @@ async function execute(
     const isStopped =
       options.signal?.aborted ||
       (isHaftError(error) && (error.code === "cap_reached" || error.details.deadline === "run"));
+    const status = isStopped ? "stopped" : "failed";
     // If the journal itself has failed, the first error says so.
     await journal
-      .append({ type: "end", status: isStopped ? "stopped" : "failed", error: describeError(error), failures })
+      .append({ type: "end", status, error: describeError(error), failures, spent: limiter.spent() })
       .catch(() => {});
     if (isHaftError(error) && runId) error.details.run_id = runId;
     throw error;
   }
-  await journal.append({ type: "end", status: failures.length > 0 ? "partial" : "finished", failures });
-  return { runId, results, failures, spent: limiter.spent() };
+  const total = limiter.spent();
+  await journal.append({ type: "end", status: failures.length > 0 ? "partial" : "finished", failures, spent: total });
+  return {
+    runId,
+    results,
+    failures,
+    spent: {
+      requests: total.requests - before.requests,
+      tokens: total.tokens - before.tokens,
+      cost: total.cost - before.cost,
+    },
+  };
+}
+
+/** A refused path, or a fault in the text of the document. */
+function forbidsStarting({ code, details }: HaftError): boolean {
+  return code === "path_refused" || (code === "invalid_workflow" && details.file !== undefined);
 }
 
 export function checkPrices({ agents }: Workflow, { maxCost }: RunOptions): void {

@@ -1,4 +1,5 @@
-import { HaftError, isHaftError, plural } from "../../base/index.js";
+import { isHaftError, plural } from "../../base/index.js";
+import type { Spend } from "../../jobs/index.js";
 import {
   type Connections,
   checkWorkflow,
@@ -39,15 +40,19 @@ const runFlags = {
   quiet: { type: "boolean", short: "q", help: "Report no progress" },
   dryRun: { type: "boolean", help: "Check all that can be checked without a model, and stop" },
   ...permissionFlags,
-  resume: { type: "boolean", help: "Go on with the run RUN_ID, or the latest unfinished one with these inputs" },
+  resume: {
+    type: "boolean",
+    takesArgument: true,
+    help: "Go on with the run RUN_ID, or the latest unfinished one with these inputs",
+  },
   allowChanges: { type: "boolean", help: "Resume though the workflow or a source file has changed" },
   inFlight: { type: "string", choices: ["repeat", "skip"], help: "What to do with a write that may have happened" },
   concurrency: { type: "integer", min: 1, value: "N", help: "How many items of a map run at once" },
   timeout: { type: "number", min: 0.001, value: "SECONDS", help: "The deadline for the run" },
   stepTimeout: { type: "number", min: 0.001, value: "SECONDS", help: "The deadline for a step that has none" },
   rpm: { type: "number", min: 0.001, value: "N", help: "The most requests a minute, retries included" },
-  maxTokens: { type: "integer", min: 1, value: "N", help: "Stop before this command spends more tokens" },
-  maxCost: { type: "number", min: 0, value: "AMOUNT", help: "Stop before this command costs more" },
+  maxTokens: { type: "integer", min: 1, value: "N", help: "Stop before the run, with its resumptions, spends more" },
+  maxCost: { type: "number", min: 0, value: "AMOUNT", help: "Stop before the run, with its resumptions, costs more" },
   priceIn: {
     type: "number",
     min: 0,
@@ -76,17 +81,19 @@ export const command = withWorkflowExits(
     ],
     args: { workflow: { help: "The workflow's name" }, runId: { help: "With --resume, the run", optional: true } },
     flags: runFlags,
+    refuse: (error, words, io) => failureOutcome(error, { jsonOutput: words.includes("--json-output") }, io),
     async run({ args, flags, io }) {
       if (args.runId !== undefined && !flags.resume)
         throw usageError(`unexpected argument "${args.runId}"`, "Give an input as --arg KEY=VALUE.");
       const { layout } = await openWorkspace(flags, io);
       const inputs = await readInputs(flags, io);
-      const options = { ...runOptions(flags, io), resume: args.runId ?? flags.resume };
+      const options = { ...runOptions(flags, io), resume: args.runId ?? flags.resume, output: flags.output };
       if (flags.dryRun) return describeCheck(await checkWorkflow(layout, args.workflow, inputs, options), flags, io);
 
       const printer = new RunPrinter(io, flags);
-      const offerResuming = (): void => {
-        if (printer.runId) io.note(`Resume it with: ${resumeCommand(args.workflow, printer.runId, runFlags, flags)}`);
+      const offerResuming = (error?: unknown): void => {
+        const next = { ...flags, ...flagsToChange(error) };
+        if (printer.runId) io.note(`Resume it with: ${resumeCommand(args.workflow, printer.runId, runFlags, next)}`);
       };
       const release = containTools(io);
       try {
@@ -109,8 +116,8 @@ export const command = withWorkflowExits(
         offerResuming();
         return { text, exitCode: EXIT.checkFailed };
       } catch (error) {
-        const outcome = failureOutcome(withCapHint(error), flags, io, printer.runId);
-        offerResuming();
+        const outcome = failureOutcome(error, flags, io, printer.runId);
+        offerResuming(error);
         return outcome;
       } finally {
         release();
@@ -164,10 +171,12 @@ function askInTurn(io: Io): RunOptions["approve"] {
   };
 }
 
-function withCapHint(error: unknown): unknown {
-  if (!isHaftError(error) || error.code !== "cap_reached") return error;
-  return new HaftError(error.code, error.message, {
-    hint: "Nothing is lost, and a resumed run counts from zero.",
-    details: error.details,
-  });
+/** A flag that stopped the run would stop it again. */
+function flagsToChange(error: unknown): Partial<RunFlags> {
+  if (!isHaftError(error)) return {};
+  if (error.details.output !== undefined) return { output: undefined };
+  if (error.code !== "cap_reached") return {};
+  const { cap, limit, spent } = error.details as { cap: "tokens" | "cost"; limit: number; spent: Spend };
+  const raised = 2 * Math.max(limit, spent[cap]);
+  return cap === "tokens" ? { maxTokens: raised } : { maxCost: Number(raised.toPrecision(6)) };
 }

@@ -1,11 +1,11 @@
-import { formatCount, HaftError, nearest, plural, printable } from "../../base/index.js";
+import { formatCount, plural, printable } from "../../base/index.js";
 import {
   type Failure,
   type FinishedRun,
   lengthOf,
   type RunEvent,
   readValue,
-  setupError,
+  unknownResultError,
   type WorkflowCheck,
   writeValue,
 } from "../../workflow/node.js";
@@ -70,12 +70,9 @@ export function describeResults(
 ): string {
   if (output !== undefined) {
     const value = results.find(output);
-    const text = typeof value === "string" ? value : writeValue(value ?? null, 2);
-    if (value !== undefined) return `${io.stdout.isTTY ? printable(text) : text}\n`;
-    const paths = [...results.outputs.keys()].map((key) => `outputs/${key}`);
-    const meant = nearest(output, paths);
-    const hint = meant ? `Did you mean ${meant}?` : `The outputs are: ${paths.join(", ") || "none"}.`;
-    throw setupError(new HaftError("unknown_id", `there is no result "${output}"`, { hint }));
+    if (value === undefined) throw unknownResultError(output, results);
+    const text = typeof value === "string" ? value : writeValue(value, 2);
+    return `${io.stdout.isTTY ? printable(text) : text}\n`;
   }
   if (jsonOutput) {
     const listed = failures.length > 0 ? [["failures", readValue(JSON.stringify(failures))] as const] : [];

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { openaiError } from "../../../test/support/openai-server.js";
 import { echo, lastRequest, map, project, sequential, sink, step } from "../../../test/support/workflows.js";
@@ -47,7 +48,22 @@ test.each([
     stderr: expect.stringContaining(`the ${cap} cap of 12`),
   });
   expect([asked().length, (await cli(["runs", "list", "--json"])).json()[0].status]).toEqual([3, "stopped"]);
-  expect([(await run("--resume", ...flags)).outputs, asked().sort()]).toEqual([RESULTS, letters]);
+  const again = await run("--resume", ...flags);
+  expect([again.code, asked().length]).toEqual([1, 3]);
+  const offered = again.stderr.split("Resume it with: haft ")[1]?.trim() ?? "";
+  expect(offered).toContain(`${flags[0]} 24`);
+  expect([(await cli(offered.split(" "))).json().outputs, asked().sort()]).toEqual([RESULTS, letters]);
+});
+
+test("a cap counts what a killed run spent, and the summary only what is new", async () => {
+  const script = (body: any, at: number) => (at === 4 ? openaiError(400, "no") : echo(body));
+  const { run, cli, asked, journals } = await project([each()], { script });
+  await run();
+  const [journal = ""] = journals();
+  writeFileSync(journal, readFileSync(journal, "utf8").replace(/.*\n$/, ""));
+  expect((await run("--resume", "--max-tokens", "9")).stderr).toContain("8 spent");
+  expect(asked().join("")).toBe("abcde");
+  expect((await cli(["run", "w", "--resume"])).stderr).toContain("2 requests, 4 tokens");
 });
 
 test("a cost cap needs prices", async () => {

@@ -31,7 +31,7 @@ export async function runMap(map: MapProcess, frame: Frame, runBody: RunBody): P
       const error = placed(cause, whereIs(frame, `${map.name}[${index}]`), map.path);
       if (!map.continuesOnError || endsTheRun(error) || !isHaftError(error)) throw error;
       const where = String(error.details.where);
-      report({ ...frame, inMap: true }, map.name, `item ${index + 1} failed`);
+      report({ ...frame, inMap: true }, `${map.name}[${index}]`, "failed");
       return {
         value: null,
         failures: [{ where, index, code: error.code, error: describeError(error).slice(where.length + 2) }],

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeError, HaftError } from "../../base/index.js";
+import type { Spend } from "../../jobs/index.js";
 import { fileError } from "../../system/node.js";
 import { JOURNAL_FORMAT_VERSION } from "../../traces/index.js";
 import { digest } from "../digest.js";
@@ -11,13 +12,15 @@ import { type Dict, toJson } from "../values/value.js";
 import { claimRun, runsUnderWay } from "./claim.js";
 import { JournalFile, MemoryJournal, readJournal, type StoredJournal } from "./journal-file.js";
 import type { StartRecord } from "./records.js";
-import { endOf, findRunId, journalPath, openRun, runIds } from "./runs.js";
+import { endOf, findRunId, journalPath, openRun, runIds, spentBy } from "./runs.js";
 import { Secrets } from "./secrets.js";
 
 export interface OpenJournal {
   /** Null if the workspace cannot hold a journal. */
   runId: string | null;
   journal: MemoryJournal;
+  /** Before it was resumed. */
+  spent?: Spend;
   close(): Promise<void>;
 }
 
@@ -75,16 +78,20 @@ export async function resumeJournal(workflow: Workflow, runId: string, allowsCha
   try {
     // Read again, as another process may have added to it before the claim.
     const stored = await openRun(layout, runId);
-    const before = stored.records.findLast((record) => "fingerprint" in record)?.fingerprint ?? {};
-    const changed = changedParts(before, fingerprint);
-    if (changed.length > 0 && !allowsChanges) throw changedError(changed, runId);
+    if (!allowsChanges) checkUnchanged(workflow, stored);
     const journal = new JournalFile(stored.path, secretsOf(workflow), stored);
     await journal.append({ type: "resume", fingerprint });
-    return { runId, journal, close: () => journal.close().finally(release) };
+    return { runId, journal, spent: spentBy(stored), close: () => journal.close().finally(release) };
   } catch (error) {
     release();
     throw error;
   }
+}
+
+export function checkUnchanged({ fingerprint }: Workflow, { start, records }: StoredJournal): void {
+  const before = records.findLast((record) => "fingerprint" in record)?.fingerprint ?? {};
+  const changed = changedParts(before, fingerprint);
+  if (changed.length > 0) throw changedError(changed, start.run_id);
 }
 
 export function changedError(parts: readonly string[], runId?: string): HaftError {

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../base/index.js";
+import type { Spend } from "../../jobs/index.js";
 import type { ModelReply } from "../../models/index.js";
 import type { TraceCall } from "../../traces/index.js";
 import type { Failure } from "../options.js";
@@ -22,6 +23,8 @@ export interface EndRecord {
   status: "finished" | "partial" | "failed" | "stopped";
   error?: string;
   failures: Failure[];
+  /** Since the run began. It includes requests that were cut short, and estimates where a server reports no usage. */
+  spent?: Spend;
 }
 
 /** A record of work. Of those with one id, the last is the truth. */

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { describeError, HaftError, type Json, parseJson, round, unknownIdError } from "../../base/index.js";
+import type { Spend } from "../../jobs/index.js";
 import { isFolder, type Layout, setupError } from "../layout.js";
 import type { Failure } from "../options.js";
 import { claimRun, runsUnderWay } from "./claim.js";
@@ -113,6 +114,18 @@ export async function removeRun(layout: Layout, given: string): Promise<string> 
 export function endOf({ records }: StoredJournal): EndRecord | undefined {
   const last = records.at(-1);
   return last?.type === "end" ? last : undefined;
+}
+
+/** What counts against a resumed run's caps. A process that was killed left only its replies to count. */
+export function spentBy({ records }: StoredJournal): Spend {
+  const at = records.findLastIndex((record) => record.type === "end" && record.spent);
+  const { requests = 0, tokens = 0, cost = 0 } = (records[at] as EndRecord | undefined)?.spent ?? {};
+  const since = usageOf(records.slice(at + 1));
+  return {
+    requests: requests + since.model_calls,
+    tokens: tokens + since.prompt_tokens + since.completion_tokens,
+    cost: cost + (since.cost ?? 0),
+  };
 }
 
 function summarize(journal: StoredJournal, isUnderWay: boolean): RunSummary {
