@@ -78,3 +78,18 @@ test("an empty list of separators means the usual ones", async () => {
   const { run } = await project([source({ type: "text", text: "abc defg" }, { splitter })]);
   expect((await run()).outputs).toEqual({ documents: ["abc", "defg"] });
 });
+
+test.each([
+  { loop: {}, calls: 0, code: 1 },
+  { loop: { condition: "iteration == 2" }, calls: 0, code: 1 },
+  { loop: { mode: "while", condition: "topic" }, calls: 0, code: 1 },
+  { loop: { condition: "iteration == 1" }, calls: 2, code: 0 },
+  { loop: { condition: "draft == 'OTTERS'" }, calls: 1, code: 0 },
+])(
+  "a refused write in the third round stops the run at once only if it is sure: $loop",
+  async ({ loop, calls, code }) => {
+    const body = [ask, { process_type: "conditional", condition: "iteration < 2", else: save }];
+    const { run, asked } = await project([{ process_type: "loop", max_iterations: 3, body, ...loop }]);
+    expect([(await run(...TOPIC)).code, asked().length]).toEqual([code, calls]);
+  },
+);

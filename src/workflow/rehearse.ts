@@ -35,6 +35,8 @@ export interface Rehearsal {
   missing: string[];
 }
 
+const MOST_ROUNDS = 100;
+
 type Settings = RunSettings & { mapRunner?: unknown; output?: string };
 
 /** Walks a workflow as far as its inputs and files decide, with no model, tool or write. */
@@ -121,7 +123,6 @@ class Walk {
     this.#noteRisk(failure);
   }
 
-  /** Only the first round is walked, as the later ones depend on it. */
   async #loop(loop: LoopProcess, results: KnownResults): Promise<void> {
     const { condition, mode } = loop;
     const isEntered = condition && mode === "while" ? known(() => holds(condition, results)) : true;
@@ -132,10 +133,21 @@ class Walk {
     const failure = await this.attempt(loop.body, round);
     if (failure && isEntered) throw failure;
     this.#noteRisk(failure);
-    if (condition && isEntered) known(() => holds(condition, round));
+    if (isEntered) await this.#laterRounds(loop, round);
     results.forget(loop);
     // A round often asks for what the one before it wrote, such as a critique.
     for (const path of this.missing) if (!missingBefore.has(path) && !results.lacks(path)) this.missing.delete(path);
+  }
+
+  /** Walks the rounds that are sure to follow the first. Without sinks, they would show nothing that it did not. */
+  async #laterRounds(loop: LoopProcess, results: KnownResults): Promise<void> {
+    const { condition, mode, body } = loop;
+    const rounds = hasSinks(body) ? Math.min(loop.maxIterations, MOST_ROUNDS) : 1;
+    const goesOn = (): boolean => !condition || known(() => holds(condition, results)) === (mode === "while");
+    for (let round = 1; goesOn() && round < rounds; round++) {
+      results.set("vars", loop.variable, BigInt(round));
+      await this.#body(body, results, true);
+    }
   }
 
   async #map(map: MapProcess, results: KnownResults): Promise<void> {
