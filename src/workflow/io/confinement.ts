@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { HaftError } from "../../base/index.js";
 import { isInside, type Layout } from "../layout.js";
@@ -59,7 +59,8 @@ export class Confinement {
   }
 
   holdsKeys(located: string, real = realPath(located)): boolean {
-    return ENV_FILE.test(basename(located)) || ENV_FILE.test(basename(real)) || this.#envFiles.includes(real);
+    if (ENV_FILE.test(basename(located)) || ENV_FILE.test(basename(real))) return true;
+    return this.#envFiles.some((file) => file === real || areHardLinked(file, real));
   }
 
   /** A real path as the journal names it, which still holds when the project is moved. */
@@ -100,6 +101,16 @@ function realPath(path: string, linksLeft = MOST_LINKS): string {
     if (target === undefined) return settled;
     if (linksLeft > 0) return realPath(resolve(dirname(settled), target), linksLeft - 1);
     throw new HaftError("path_refused", `the links at ${path} go round in a circle`, { hint: "Remove one of them." });
+  }
+}
+
+function areHardLinked(path: string, other: string): boolean {
+  try {
+    const { nlink, dev, ino } = statSync(path, { bigint: true });
+    const twin = nlink > 1n ? statSync(other, { bigint: true }) : undefined;
+    return twin?.dev === dev && twin.ino === ino;
+  } catch {
+    return false;
   }
 }
 

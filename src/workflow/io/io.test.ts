@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { httpServer } from "../../../test/support/http-server.js";
 import { haftIn, map, project, sequential, sink, source, step, template } from "../../../test/support/workflows.js";
@@ -222,4 +222,12 @@ test("an http sink sends its secret header, and only to a host that the user nam
     1,
   ]);
   expect((await chosen.run("--allow-writes", "--resume", "--allow-host", "127.0.0.1")).outputs.status).toBe(201);
+});
+
+test("a hard link to .env is no source either", async () => {
+  const { run, path } = await project([source({ type: "file", path: "notes.txt" })], {
+    files: { ".haft/.env": "K=1" },
+  });
+  linkSync(path(".haft/.env"), path("notes.txt"));
+  expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining("notes.txt holds keys") });
 });
