@@ -7,7 +7,7 @@ export interface Model {
   /** The name that the endpoint knows it by, such as `qwen3:8b`. */
   readonly id: string;
   /** What it can do. An answer that needs a request to the server is fetched once and remembered. */
-  supports(capability: Capability, options?: { signal?: AbortSignal }): Promise<boolean>;
+  supports(capability: Capability, options?: SupportsOptions): Promise<boolean>;
   /** The context window in tokens, where it can be learnt. */
   contextWindow(options?: { signal?: AbortSignal }): Promise<number | undefined>;
   /** The reply as it is written. The last event is always `done`. */
@@ -94,4 +94,10 @@ export function unfinishedReplyError(model: Model): HaftError {
   return new HaftError("endpoint_failed", `the reply of ${model.id} ended without a "done" event`, {
     hint: "A Model's stream must end with one.",
   });
+}
+
+export interface SupportsOptions {
+  signal?: AbortSignal;
+  /** If the model itself must be asked, it is asked through this, so that a limiter sees the request. */
+  wrap?(model: Model): Model;
 }

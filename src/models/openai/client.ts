@@ -1,7 +1,7 @@
 import { isHaftError, type JsonObject } from "../../base/index.js";
 import { Endpoint, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import { failureReason } from "../http/failures.js";
-import type { Capability, ModelEvent, ModelRequest } from "../model.js";
+import type { Capability, ModelEvent, ModelRequest, SupportsOptions } from "../model.js";
 import {
   Adapter,
   asText,
@@ -96,7 +96,7 @@ class OpenAiCompatibleModel implements ForwardingModel {
     return this.#endpoint.forward(path, request);
   }
 
-  async supports(capability: Capability, { signal }: { signal?: AbortSignal } = {}): Promise<boolean> {
+  async supports(capability: Capability, { signal, wrap }: SupportsOptions = {}): Promise<boolean> {
     const declared = this.#options.capabilities?.[capability];
     if (declared !== undefined) return declared;
     if (capability === "images") return true;
@@ -106,7 +106,7 @@ class OpenAiCompatibleModel implements ForwardingModel {
     const takes = (parameter: string): boolean => !Array.isArray(listed) || listed.includes(parameter);
     switch (capability) {
       case "native_tools":
-        return isHosted(kind) ? takes("tools") : this.#probe(signal);
+        return isHosted(kind) ? takes("tools") : this.#probe(signal, wrap);
       case "json_schema":
         return kind !== "unknown" && kind !== "hosted" && takes("structured_outputs");
       case "logprobs":
@@ -172,10 +172,10 @@ class OpenAiCompatibleModel implements ForwardingModel {
     return this.#entries;
   }
 
-  readonly #probe = shared(async (signal): Promise<boolean> => {
+  readonly #probe = shared(async (signal, wrap: SupportsOptions["wrap"]): Promise<boolean> => {
     const stored = await this.#options.probeStore?.get(this.#probeKey()).catch(() => undefined);
     if (stored !== undefined) return stored;
-    const found = await probeNativeTools(this, signal);
+    const found = await probeNativeTools(wrap?.(this) ?? this, signal);
     if (found !== undefined) await this.#remember(found);
     return found ?? false;
   });

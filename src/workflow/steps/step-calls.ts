@@ -1,6 +1,6 @@
 import { errorMessage, getKey, type Json, type JsonObject, round, stringifyJson } from "../../base/index.js";
 import { costOf, limitModel } from "../../jobs/index.js";
-import { complete, type Message, type ModelReply, type ModelRequest, textOf } from "../../models/index.js";
+import { complete, type Message, type Model, type ModelReply, type ModelRequest, textOf } from "../../models/index.js";
 import type { ExecuteOptions, Tool } from "../../tools/index.js";
 import { toPlainData } from "../../traces/index.js";
 import { digest } from "../digest.js";
@@ -56,7 +56,7 @@ export class StepCalls {
 
   async reply(request: ModelRequest): Promise<ModelReply> {
     const { agent, where, signal } = this;
-    const { journal, limiter, options } = this.frame.run;
+    const { journal } = this.frame.run;
     const { messages, tools, prefill, grammar, jsonSchema } = request;
     const id = this.#idOf(`model ${this.#attempt.tries}`, [
       messages,
@@ -69,11 +69,17 @@ export class StepCalls {
     if (earlier?.type === "model") return earlier.reply;
     report(this.frame, this.step.name, "calling model");
     const started = performance.now();
-    const model = limitModel(options.wrapModel?.(agent.model) ?? agent.model, limiter, agent.prices);
+    const model = this.metered(agent.model);
     const reply = await complete(model, { ...request, signal });
     const cost = agent.prices && reply.usage ? costOf(reply.usage, agent.prices) : null;
     await journal.append({ type: "model", id, where, model: model.id, reply, cost, duration_s: secondsSince(started) });
     return reply;
+  }
+
+  /** The model with its requests traced, and held to the run's limits. */
+  metered(model: Model): Model {
+    const { limiter, options } = this.frame.run;
+    return limitModel(options.wrapModel?.(model) ?? model, limiter, this.agent.prices);
   }
 
   journaled(tool: Tool): Tool {

@@ -84,6 +84,13 @@ test.each([
   expect([read("calls.log"), server.chats.length]).toEqual(["++", requests + 2]);
 });
 
+test("the probe for native tools counts as a request, and a cap holds it back", async () => {
+  const script = (body: any) => (body.tools ? "I have no tools." : answerAfter(TEXT_CALL)(body));
+  const { run, cli, server } = await project([sum()], { files, script });
+  expect([(await cli(["run", "w"])).stderr, server.chats.length]).toEqual([expect.stringContaining("4 requests"), 4]);
+  expect([(await run("--max-tokens", "120")).json().error.code, server.chats.length]).toEqual(["cap_reached", 5]);
+});
+
 test("a saved profile decides how tools are shown", async () => {
   const { run, path, server } = await project([sum()], { files, script: answerAfter(TEXT_CALL) });
   const measured = { accuracy: 90, interval: [80, 95] as [number, number], requests: 40, source: "tasks" };

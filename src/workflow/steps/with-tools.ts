@@ -31,7 +31,8 @@ export async function answerWithTools(calls: StepCalls, messages: readonly Messa
   const { journal } = frame.run;
   const id = `agent ${agent.name} ${agent.identity}`;
   const noted = await journal.find(id);
-  const probe = (): Promise<boolean> => agent.model.supports("native_tools", { signal });
+  const probe = (): Promise<boolean> =>
+    agent.model.supports("native_tools", { signal, wrap: (model) => calls.metered(model) });
   const known = noted?.type === "agent" ? noted.native_tools : isRemoteModel(agent.model) ? undefined : await probe();
 
   let result = await takeTurns(calls, messages, known ?? true);
