@@ -21,6 +21,7 @@ class WorkspaceModule:
         self.path = request["load"]
         self.spec = request.get("module")
         self.tools = {}
+        self.adapters = {}
 
     def load(self, text):
         sys.path[:1] = [STAND_IN]
@@ -72,15 +73,23 @@ class WorkspaceModule:
 
         return later()
 
-    def check(self, kind, config):
-        adapter(kind, config)
+    def check(self, kind, slot, config):
+        self.adapter(kind, slot, config)
         return "null"
 
-    def load_source(self, config, results):
-        return write(adapter("source", config).load(read_results(results)))
+    def load_source(self, slot, config, results):
+        return write(self.adapter("source", slot, config).load(read_results(results)))
 
-    def emit(self, config, value, results):
-        return write(adapter("sink", config).emit(json.loads(value), read_results(results)))
+    def emit(self, slot, config, value, results):
+        return write(self.adapter("sink", slot, config).emit(json.loads(value), read_results(results)))
+
+    def adapter(self, kind, slot, config):
+        """One object for each process of the workflow, which keeps its state from item to item."""
+        from ToolAgents.pipelines import SINK_TYPES, SOURCE_TYPES
+
+        if slot not in self.adapters:
+            self.adapters[slot] = (SOURCE_TYPES if kind == "source" else SINK_TYPES)[config["type"]].from_dict(config)
+        return self.adapters[slot]
 
 
 def as_tools(found):
@@ -94,12 +103,6 @@ def as_tools(found):
         found = found.values()
     tools = [found] if isinstance(found, FunctionTool) else found
     return [tool if isinstance(tool, FunctionTool) else FunctionTool(tool) for tool in tools]
-
-
-def adapter(kind, config):
-    from ToolAgents.pipelines import SINK_TYPES, SOURCE_TYPES
-
-    return (SOURCE_TYPES if kind == "source" else SINK_TYPES)[config["type"]].from_dict(config)
 
 
 def read_results(text):

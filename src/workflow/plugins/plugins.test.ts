@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { haftIn, project, sequential, sink, source, step } from "../../../test/support/workflows.js";
+import { haftIn, map, project, sequential, sink, source, step } from "../../../test/support/workflows.js";
 
 const SHOUT = `from ToolAgents.pipelines import Sink, Source, register_sink_type, register_source_type
 
@@ -19,6 +19,14 @@ class Count(Configured, Sink):
     sink_type = "count"
     writes = False
     def emit(self, value, results): return [len(value), results.get("name"), 1.0]
+
+@register_sink_type
+class Tally(Configured, Sink):
+    sink_type = "tally"
+    writes = False
+    def emit(self, value, results):
+        self.data += value
+        return self.data
 
 @register_sink_type
 class Mail(Configured, Sink):
@@ -48,6 +56,15 @@ test("Python adapters written for tool-agents run", async () => {
   ];
   const { stdout, outputs } = await (await project(processes, { files })).run("--arg", "name=ada");
   expect([outputs, stdout.includes("1.0")]).toEqual([{ documents: ["HI ", "ADA"], n: [2, "ada", 1] }, true]);
+});
+
+test("a Python adapter keeps its state from item to item, apart from another of its type", async () => {
+  const tally = (record_as: string) => sink({ type: "tally", text: "" }, "item", { record_as });
+  const { run } = await project([map("['a', 'b']", { body: [tally("one"), tally("two")] })], { files });
+  expect((await run()).outputs.each_results).toEqual([
+    { one: "a", two: "a" },
+    { one: "ab", two: "ab" },
+  ]);
 });
 
 test.each([

@@ -35,9 +35,17 @@ export async function loadPythonModule(
   const runner = await startPython({ path, source, text, options: { env } }, { cwd: layout?.project, load });
   const ask = (action: string, args: JsonObject, signal?: AbortSignal): Promise<Json> =>
     runner.call({ function: action, args, context: [] }, signal);
-  const askAdapter = async (action: string, args: JsonObject, signal?: AbortSignal): Promise<Value> => {
+  // Each process of the workflow has its own `config` object, and so its own adapter in Python.
+  const slots = new Map<JsonObject, number>();
+  const askAdapter = async (
+    action: string,
+    args: JsonObject & { config: JsonObject },
+    signal?: AbortSignal,
+  ): Promise<Value> => {
+    const slot = slots.get(args.config) ?? slots.size;
+    slots.set(args.config, slot);
     try {
-      return readValue(String(await ask(action, args, signal)));
+      return readValue(String(await ask(action, { ...args, slot }, signal)));
     } catch (cause) {
       signal?.throwIfAborted();
       throw new HaftError("tool_failed", `${source} failed: ${errorMessage(cause)}`, {
