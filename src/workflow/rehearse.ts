@@ -20,6 +20,7 @@ import { KnownResults, known, SOME_ITEMS, UNKNOWN } from "./known-results.js";
 import { startingResults, type Workflow } from "./load-workflow.js";
 import type { RunSettings } from "./options.js";
 import { fillStrictly, fillTemplate, placeholdersIn } from "./placeholders.js";
+import { unknownResultError } from "./results.js";
 import { agentOf } from "./steps/run-step.js";
 import type { Dict, Value } from "./values/value.js";
 
@@ -34,12 +35,18 @@ export interface Rehearsal {
   missing: string[];
 }
 
-type Settings = RunSettings & { mapRunner?: unknown };
+const MOST_ROUNDS = 100;
+
+type Settings = RunSettings & { mapRunner?: unknown; output?: string };
 
 /** Walks a workflow as far as its inputs and files decide, with no model, tool or write. */
 export async function rehearse(workflow: Workflow, inputs: Dict, settings: Settings): Promise<Rehearsal> {
   const walk = new Walk(workflow, inputs, settings);
-  const failure = await walk.attempt(workflow.file.processes, startingResults(workflow, inputs, new KnownResults()));
+  const results = startingResults(workflow, inputs, new KnownResults());
+  const { output } = settings;
+  const failure =
+    (await walk.attempt(workflow.file.processes, results)) ??
+    (output !== undefined && results.lacks(output) ? unknownResultError(output, results) : undefined);
   return { failure, writesFirst: walk.hasWritten, risks: [...walk.risks.values()], missing: [...walk.missing] };
 }
 
@@ -116,7 +123,6 @@ class Walk {
     this.#noteRisk(failure);
   }
 
-  /** Only the first round is walked, as the later ones depend on it. */
   async #loop(loop: LoopProcess, results: KnownResults): Promise<void> {
     const { condition, mode } = loop;
     const isEntered = condition && mode === "while" ? known(() => holds(condition, results)) : true;
@@ -127,10 +133,21 @@ class Walk {
     const failure = await this.attempt(loop.body, round);
     if (failure && isEntered) throw failure;
     this.#noteRisk(failure);
-    if (condition && isEntered) known(() => holds(condition, round));
+    if (isEntered) await this.#laterRounds(loop, round);
     results.forget(loop);
     // A round often asks for what the one before it wrote, such as a critique.
     for (const path of this.missing) if (!missingBefore.has(path) && !results.lacks(path)) this.missing.delete(path);
+  }
+
+  /** Walks the rounds that are sure to follow the first. Without sinks, they would show nothing that it did not. */
+  async #laterRounds(loop: LoopProcess, results: KnownResults): Promise<void> {
+    const { condition, mode, body } = loop;
+    const rounds = hasSinks(body) ? Math.min(loop.maxIterations, MOST_ROUNDS) : 1;
+    const goesOn = (): boolean => !condition || known(() => holds(condition, results)) === (mode === "while");
+    for (let round = 1; goesOn() && round < rounds; round++) {
+      results.set("vars", loop.variable, BigInt(round));
+      await this.#body(body, results, true);
+    }
   }
 
   async #map(map: MapProcess, results: KnownResults): Promise<void> {

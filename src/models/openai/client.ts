@@ -2,7 +2,7 @@ import { asText, isHaftError, type JsonObject } from "../../base/index.js";
 import { Adapter } from "../adapter.js";
 import { Endpoint, type Forwarded, type ForwardedReply, parseBaseUrl } from "../http/endpoint.js";
 import { failureReason } from "../http/failures.js";
-import type { Capability, ModelEvent, ModelRequest } from "../model.js";
+import type { Capability, ModelEvent, ModelRequest, SupportsOptions } from "../model.js";
 import {
   checkModelName,
   type ForwardingModel,
@@ -95,7 +95,7 @@ class OpenAiCompatibleModel implements ForwardingModel {
     return this.#endpoint.forward(path, request);
   }
 
-  async supports(capability: Capability, { signal }: { signal?: AbortSignal } = {}): Promise<boolean> {
+  async supports(capability: Capability, { signal, wrap }: SupportsOptions = {}): Promise<boolean> {
     const declared = this.#options.capabilities?.[capability];
     if (declared !== undefined) return declared;
     if (capability === "images") return true;
@@ -105,7 +105,7 @@ class OpenAiCompatibleModel implements ForwardingModel {
     const takes = (parameter: string): boolean => !Array.isArray(listed) || listed.includes(parameter);
     switch (capability) {
       case "native_tools":
-        return isHosted(kind) ? takes("tools") : this.#probe(signal);
+        return isHosted(kind) ? takes("tools") : this.#probe(signal, wrap);
       case "json_schema":
         return kind !== "unknown" && kind !== "hosted" && takes("structured_outputs");
       case "logprobs":
@@ -171,10 +171,10 @@ class OpenAiCompatibleModel implements ForwardingModel {
     return this.#entries;
   }
 
-  readonly #probe = shared(async (signal): Promise<boolean> => {
+  readonly #probe = shared(async (signal, wrap: SupportsOptions["wrap"]): Promise<boolean> => {
     const stored = await this.#options.probeStore?.get(this.#probeKey()).catch(() => undefined);
     if (stored !== undefined) return stored;
-    const found = await probeNativeTools(this, signal);
+    const found = await probeNativeTools(wrap?.(this) ?? this, signal);
     if (found !== undefined) await this.#remember(found);
     return found ?? false;
   });
