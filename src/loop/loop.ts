@@ -1,6 +1,7 @@
 import { describeError, type HaftError, isHaftError, round } from "../base/index.js";
 import type { GuardReport } from "../guard/index.js";
 import { type Message, textOf, toMessage } from "../models/index.js";
+import { mustCall } from "../protocols/index.js";
 import { answerTurn, saysNothing, withAnswer } from "./answer.js";
 import { checkCall, isRunnable } from "./check-calls.js";
 import { fallbackAfter } from "./fallback.js";
@@ -13,7 +14,7 @@ import type { CallEvent, CallResult, Execution, PendingCall, Step, StopReason } 
 import { invalidInARow, isStuck, settleRepeats } from "./repeats.js";
 import { runCalls, runSettings, seekApproval } from "./run-calls.js";
 import { Selection } from "./selection.js";
-import { choiceSentence, mustCall } from "./tool-choice.js";
+import { choiceSentence } from "./tool-choice.js";
 import type { Turn } from "./turn.js";
 import { vetTools } from "./vetting.js";
 

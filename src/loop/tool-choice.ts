@@ -3,8 +3,6 @@ import type { Message } from "../models/index.js";
 import { callableTools, mustCall, type ParsedCall, type ParseResult } from "../protocols/index.js";
 import type { TurnOptions } from "./plan.js";
 
-export { mustCall };
-
 type Choosing = Pick<TurnOptions, "toolChoice" | "parallelCalls">;
 
 export const ONE_AT_A_TIME = "Make at most one call in each reply.";

@@ -1,9 +1,8 @@
 import type { JudgementSettings } from "../../advisor/index.js";
 import { isHaftError } from "../../base/index.js";
 import { type Message, textOf, type Usage } from "../../models/index.js";
-import type { ParsedCall } from "../../protocols/index.js";
+import { mustCall, type ParsedCall } from "../../protocols/index.js";
 import type { TurnPlan } from "../plan.js";
-import { mustCall } from "../tool-choice.js";
 import { addUsage, likelihoodsOf, streamTurn, type Turn, type TurnEvent, withoutCallEvents } from "../turn.js";
 import { askWhetherItFits } from "./fit-question.js";
 import { observeCalls } from "./observe.js";

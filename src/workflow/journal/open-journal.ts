@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describeError, HaftError } from "../../base/index.js";
+import { describeError, HaftError, listSome } from "../../base/index.js";
 import type { Spend } from "../../jobs/index.js";
 import { fileError } from "../../system/node.js";
 import { JOURNAL_FORMAT_VERSION } from "../../traces/index.js";
@@ -95,7 +95,7 @@ export function checkUnchanged({ fingerprint }: Workflow, { start, records }: St
 }
 
 export function changedError(parts: readonly string[], runId?: string): HaftError {
-  const named = parts.slice(0, 5).join(", ") + (parts.length > 5 ? ` and ${parts.length - 5} more` : "");
+  const named = listSome(parts, 5);
   return refusal(
     `${named} changed since the run${runId ? ` ${runId}` : ""} began`,
     "Start a new run, or add --allow-changes to redo only what the change touches.",

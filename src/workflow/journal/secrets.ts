@@ -1,4 +1,4 @@
-import { escapeRegExp, isObject, mapValues, stringifyJson } from "../../base/index.js";
+import { escapeRegExp, isObject, mapValues, stringifyJson, unicodeEscape } from "../../base/index.js";
 import { maskCredentials } from "../../traces/index.js";
 import { writeValue } from "../values/json-text.js";
 import type { JournalRecord } from "./records.js";
@@ -42,7 +42,7 @@ export class Secrets {
     const masked = maskCredentials(named);
     const isAltered = masked !== named && stringifyJson(masked) !== stringifyJson(named);
     const text = stringifyJson(isAltered ? { ...masked, masked: true } : named);
-    return `${text.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
+    return `${text.replace(/[^ -~]/g, unicodeEscape)}\n`;
   }
 
   restore(record: JournalRecord): JournalRecord {

@@ -1,5 +1,5 @@
 import { visit } from "jsonc-parser";
-import { parseJson } from "../../base/index.js";
+import { parseJson, unicodeEscape } from "../../base/index.js";
 import { floatText } from "./python-text.js";
 import { type Dict, fromJson, isDict, itemsOf, type Value } from "./value.js";
 
@@ -58,5 +58,5 @@ export function writeValue(value: Value, indent?: number, margin = ""): string {
 }
 
 function writeString(text: string): string {
-  return JSON.stringify(text).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return JSON.stringify(text).replace(/[^ -~]/g, unicodeEscape);
 }
