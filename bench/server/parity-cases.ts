@@ -5,7 +5,7 @@ import { convertTools } from "../../dist/tools/index.js";
 export type Case = [route: string, body?: object | string, headers?: Record<string, string>];
 
 /** Differences that docs/migrating.md explains. */
-export const DELIBERATE = [/^GET evidence\/(sample_renders|\w+_cases) gives 404/];
+export const DELIBERATE = [/^GET evidence\/(sample_renders|\w+_cases) gives 404/, /^HEAD health gives 405/];
 
 const weather = {
   name: "get_weather",
