@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { httpServer, type RawReply } from "../../../test/support/http-server.js";
+import { listen } from "../../system/node.js";
 import { Endpoint, type EndpointOptions } from "../index.js";
 import { nodeFetch } from "./node-fetch.js";
 
@@ -18,6 +19,25 @@ test("sends text, headers and the query intact, over one connection", async () =
   const headers = { authorization: "Bearer k", "x-name": "é", "content-length": "24", "user-agent": "haft" };
   expect(requests[0]).toMatchObject({ method: "POST", path: "/v1/x", query: "?v=1", body: OK.body, headers });
   expect(new Set(requests.map(({ port }) => port)).size).toBe(1);
+});
+
+test.each([
+  { name: "only that one", isClosed: (count: number) => count === 2, outcome: {} },
+  { name: "the new one too", isClosed: (count: number) => count >= 2, outcome: "endpoint_unreachable" },
+])("a kept connection is replaced once, where the server closes $name", async ({ isClosed, outcome }) => {
+  let count = 0;
+  const { url, drain } = await listen(
+    (request, response) => void (isClosed(++count) ? request.socket.destroy() : response.end("{}")),
+    { host: "127.0.0.1", port: 0 },
+  );
+  onTestFinished(async () => void (await drain(0)));
+  const endpoint = endpointAt(url);
+  await endpoint.json("x");
+  const second = endpoint.json("x").then(
+    ({ body }) => body,
+    ({ code }) => code,
+  );
+  expect([await second, count]).toEqual([outcome, 3]);
 });
 
 test("reads a reply that is larger than any buffer", async () => {

@@ -5,11 +5,14 @@ import type { BodyReader, FetchInit, FetchResponse } from "./fetch.js";
 const CONNECT_TIMEOUT_MS = 10_000;
 const MOST_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
+const CLOSED_BY_SERVER = ["ECONNRESET", "EPIPE"];
 const CREDENTIALS = ["authorization", "proxy-authorization", "cookie", "host"];
 
 /**
  * A model's `fetch` option that sends through `node:http`. It takes a fraction of the CPU time of Node's own `fetch`,
  * and has no limit on how long a reply may take. It knows of no proxy.
+ *
+ * A request that must never arrive twice says `connection: close`, and gets a connection of its own.
  */
 export async function nodeFetch(url: string, init: FetchInit): Promise<FetchResponse> {
   let target = new URL(url);
@@ -34,7 +37,8 @@ export async function nodeFetch(url: string, init: FetchInit): Promise<FetchResp
   throw new Error("it redirects without end");
 }
 
-function send(url: URL, { method, headers, body, signal }: FetchInit): Promise<IncomingMessage> {
+function send(url: URL, init: FetchInit): Promise<IncomingMessage> {
+  const { method, headers, body, signal } = init;
   const client = url.protocol === "https:" ? process.getBuiltinModule("https") : process.getBuiltinModule("http");
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
@@ -43,12 +47,22 @@ function send(url: URL, { method, headers, body, signal }: FetchInit): Promise<I
     // Given the URL itself, Node copies it into a slow kind of object, several times over.
     const { protocol, port, hostname, pathname, search } = url;
     const place = { protocol, port, hostname: hostname.replace(/^\[|\]$/g, ""), path: pathname + search };
-    const request = client.request({ ...place, method, headers: all }, resolve);
+    const agent = headers.connection === "close" ? false : undefined;
+    const request = client.request({ ...place, method, headers: all, agent }, resolve);
     const abort = (): void => void request.destroy(signal.reason);
     signal.addEventListener("abort", abort);
     request.on("close", () => signal.removeEventListener("abort", abort));
     request.on("socket", (socket) => limitConnecting(request, socket));
-    request.on("error", reject);
+    let isAnswered = false;
+    request.once("response", () => {
+      isAnswered = true;
+    });
+    request.on("error", (error: NodeJS.ErrnoException) => {
+      // A server may close an idle connection just as it is taken up again. That is no failure: open a new one.
+      const wasStale = request.reusedSocket && !isAnswered && CLOSED_BY_SERVER.includes(error.code ?? "");
+      if (wasStale) resolve(send(url, { ...init, headers: { ...headers, connection: "close" } }));
+      else reject(error);
+    });
     // As text, the body would make Node write the headers in its encoding too.
     request.end(body === undefined ? undefined : Buffer.from(body));
   });

@@ -65,7 +65,8 @@ export async function send(
   const login = url.username && `Basic ${btoa(unescape(`${url.username}:${url.password}`))}`;
   const { status, body } = await fetch(url.origin + url.pathname + url.search, {
     method: sink.method as FetchInit["method"],
-    headers: { ...(login && { authorization: login }), ...request.headers },
+    // On a kept connection that breaks, a request is sent again. A write must not be.
+    headers: { ...(login && { authorization: login }), ...request.headers, connection: "close" },
     body: request.body,
     redirect: "manual",
     signal: AbortSignal.any([request.signal, late]),

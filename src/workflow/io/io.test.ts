@@ -224,6 +224,14 @@ test("an http sink sends its secret header, and only to a host that the user nam
   expect((await chosen.run("--allow-writes", "--resume", "--allow-host", "127.0.0.1")).outputs.status).toBe(201);
 });
 
+test("each write of an http sink has its own connection, so none is sent again for a stale one", async () => {
+  const hook = await httpServer(() => ({ status: 201 }));
+  const post = sink({ type: "http", url: hook.origin }, "draft");
+  await (await project([ask, post, { ...post, process_name: "again" }])).run("--allow-writes");
+  expect(hook.requests.map(({ headers }) => headers.connection)).toEqual(["close", "close"]);
+  expect(new Set(hook.requests.map(({ port }) => port)).size).toBe(2);
+});
+
 test("a hard link to .env is no source either", async () => {
   const { run, path } = await project([source({ type: "file", path: "notes.txt" })], {
     files: { ".haft/.env": "K=1" },
