@@ -54,6 +54,16 @@ print(json.dumps({"ms": (time.perf_counter() - start) * 1000, "f1": result.argum
 
 const REPORT_PEAK = `process.on("exit", () => process.getBuiltinModule("fs").writeSync(1, "\\n" + process.resourceUsage().maxRSS))`;
 
+async function wholeCommand(calls: number, tools: number): Promise<(string | number)[]> {
+  const words = ["eval", ...writeTask(calls, tools), "-o", reportPath];
+  const { haft, peer } = await race({
+    haft: () => runProgram(process.execPath, [haftBin, ...words]),
+    peer: () => runProgram(toolscore("toolscore"), words),
+  });
+  const task = `\`eval -o\`, ${calls.toLocaleString("en")} calls, whole process`;
+  return [task, Math.round(haft), Math.round(peer), peer / haft];
+}
+
 async function speed(): Promise<void> {
   const large = writeTask(5000, 10);
   const runHaft = () =>
@@ -67,18 +77,14 @@ async function speed(): Promise<void> {
     throw new Error("The two disagree by more than Toolscore's greedy pairing explains.");
   }
 
-  const small = ["eval", ...writeTask(5, 3), "-o", reportPath];
-  const times = await race({
-    haft: () => runProgram(process.execPath, [haftBin, ...small]),
-    peer: () => runProgram(toolscore("toolscore"), small),
-  });
+  const commands = [await wholeCommand(5, 3), await wholeCommand(1000, 10)];
   printTable(
     "Scoring",
     ["Task", "Haft, ms", "Toolscore, ms", "Times as fast"],
     [
       ["`evaluate`, 5,000 calls over 10 tools", Math.round(ours), Math.round(peer.ms), peer.ms / ours],
       ["The same, Haft's fifth call in a process", Math.round(warm), Math.round(peer.ms), peer.ms / warm],
-      ["`eval -o`, 5 calls, whole process", Math.round(times.haft), Math.round(times.peer), times.peer / times.haft],
+      ...commands,
     ],
   );
   console.log(`\nArgument F1 on the 5,000 calls: Haft ${before[0].f1.toFixed(4)}, Toolscore ${peer.f1.toFixed(4)}`);
