@@ -281,7 +281,34 @@ describe("a request shaped like Codex's", () => {
     ]);
   });
 
-  test("hears of an overflow as the event on which it compacts", async () => {
+  test("may send its tools as an input item, and those in the default namespace keep their own names", async () => {
+    const { post, server } = await behindOpenAi([written("find", { q: "a" }), "Done."], { protocol: "tool_call_tags" });
+    const tools = ["functions", "clock"].map((name) => ({ type: "namespace", name, tools: [find] }));
+    const input = [{ type: "additional_tools", role: "developer", tools }, ...request.input];
+    const items = itemsOf(await eventsOf(await post("responses", { ...request, tools: undefined, input })));
+    expect(items).toMatchObject([{ type: "function_call", name: "find", namespace: "functions" }]);
+    const output = { type: "function_call_output", call_id: items[0].call_id, output: "ok" };
+    await (await post("responses", { ...request, tools: undefined, input: [...input, ...items, output] })).text();
+    expect(JSON.stringify(server.chats[1].messages)).toContain("clock__find");
+    expect(JSON.stringify(server.chats[1].messages)).not.toContain("functions__");
+  });
+
+  test.each([
+    { name: "in clear", payload: "Count the sheep.", shown: "Count the sheep.", warnings: 0 },
+    { name: "encrypted by OpenAI", payload: "gAAAAABo-x_9==", shown: "this model cannot read]", warnings: 1 },
+  ])("hands a sub-agent a task $name", async ({ payload, shown, warnings }) => {
+    const { post, server } = await behindOpenAi(["Done."]);
+    const content = [
+      { type: "input_text", text: "Payload:" },
+      { type: "encrypted_content", encrypted_content: payload },
+    ];
+    const input = [{ type: "agent_message", author: "/root", recipient: "/root/counter", content }];
+    const events = await eventsOf(await post("responses", { ...request, tools: [], input }));
+    expect(server.chats[0].messages.at(-1)).toEqual({ role: "user", content: expect.stringContaining(shown) });
+    expect(events.at(-1).response.haft.warnings).toHaveLength(warnings);
+  });
+
+  test("hears of an overflow as the one event that it knows for that", async () => {
     const { post } = await behindOpenAi([openaiError(400, "the request exceeds the available context size")]);
     const events = await eventsOf(await post("responses", request, { headers: { originator: "codex_cli_rs" } }));
     expect(events.at(-1)).toMatchObject({

@@ -8,6 +8,10 @@ import { Fields } from "./fields.js";
 // What chat completions and Responses have in common. The first nests what the second writes flat.
 
 const SEARCH = "tool_search";
+/** Where OpenAI puts tools that name no namespace. Prompts speak of these by their own names. */
+const DEFAULT_NAMESPACE = "functions";
+/** How the text that OpenAI encrypts begins. */
+const CIPHERTEXT = /^gAAAAA[\w=-]+$/;
 
 /** The fields of a tool, a call or a choice, in either API. */
 export function inner(entry: Fields): Fields {
@@ -18,7 +22,8 @@ export function inner(entry: Fields): Fields {
 /** The one name by which the model knows a tool in a namespace. */
 export function flatName(fields: Fields, namespace = fields.text("namespace")): string {
   const name = fields.requiredText("name");
-  return namespace ? `${namespace}${namespace.endsWith("__") ? "" : "__"}${name}` : name;
+  if (!namespace || namespace === DEFAULT_NAMESPACE) return name;
+  return `${namespace}${namespace.endsWith("__") ? "" : "__"}${name}`;
 }
 
 /** `found` holds the tools that reached the conversation later, through the client's own search. */
@@ -102,6 +107,9 @@ export function readContent(holder: Fields, key: string, warnings: string[]): Co
     const type = part.text("type") ?? "text";
     if (type.endsWith("text")) return { type: "text", text: part.requiredText("text") };
     if (type === "refusal") return { type: "text", text: part.requiredText("refusal") };
+    // Codex marks what one agent tells another as encrypted, though only OpenAI encrypts it.
+    const marked = part.text("encrypted_content");
+    if (marked !== undefined && !CIPHERTEXT.test(marked)) return { type: "text", text: marked };
     const url = isObject(part.json.image_url) ? part.requiredObject("image_url").text("url") : part.text("image_url");
     return url ? imageAt(url) : leftOut(type, warnings);
   });

@@ -75,6 +75,8 @@ function readItem(item: Fields, warnings: string[]): Message | undefined {
   switch (type) {
     case "message":
       return { role: readRole(item), content: readContent(item, "content", warnings) };
+    case "agent_message":
+      return { role: "user", content: readContent(item, "content", warnings) };
     case "reasoning": {
       const parts = item.list("content").length > 0 ? item.objects("content") : item.objects("summary");
       const text = parts.map((part) => part.text("text") ?? "").join("\n\n");
