@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { coerceArguments, normalizeArguments } from "./index.js";
 
 const toolWith = (value: object) => ({
@@ -38,6 +38,28 @@ test.each([
   { schema: { enum: ["a", "A "] }, given: "A", value: "A", repairs: [] },
 ])("$given for $schema becomes $value", ({ schema, given, value, repairs }) => {
   expect(coerceArguments(toolWith(schema), { value: given })).toEqual({ value: { value }, repairs });
+});
+
+describe("a missing field that is required and nullable", () => {
+  const unit = { anyOf: [{ type: "string" }, { type: "null" }] };
+  const closed = (properties: object) => ({ type: "object", properties, required: Object.keys(properties) });
+  const inputSchema = closed({ city: { type: "string" }, unit, when: closed({ zone: unit }) }) as any;
+  const strict = { inputSchema, extras: { openai: { strict: true } } };
+
+  test("is null in a strict tool, at any depth, where one that cannot be null stays missing", () => {
+    expect(coerceArguments(strict, { when: {} })).toEqual({
+      value: { unit: null, when: { zone: null } },
+      repairs: ["filled_null:when.zone", "filled_null:unit"],
+    });
+  });
+
+  test.each([
+    { name: "in another tool", tool: { inputSchema }, args: { city: "Oslo" }, options: {} },
+    { name: "beside a stray key", tool: strict, args: { zone: "CET", when: {} }, options: {} },
+    { name: "when values are not repaired", tool: strict, args: { city: "Oslo" }, options: { values: false } },
+  ])("stays missing $name", ({ tool, args, options }) => {
+    expect(coerceArguments(tool, args as any, options)).toEqual({ value: args, repairs: [] });
+  });
 });
 
 test("the grader's form ignores case, spelling, defaults and empty options, and nothing else", () => {

@@ -12,6 +12,8 @@ export interface CoerceOptions extends ConversionOptions {
   values?: boolean;
   /** Even then, drops null from an optional field that cannot be null. */
   nullOmits?: boolean;
+  /** Gives null to a required field that is missing and may be null. */
+  fillsNull?: boolean;
 }
 
 export interface Coerced<Value = Json> {
@@ -28,11 +30,14 @@ const MOST_CONVERSIONS = 3;
  * A value that fits is never changed, and one with no such reading is left for validation to refuse.
  */
 export function coerceArguments(
-  tool: Pick<Tool, "inputSchema">,
+  tool: Pick<Tool, "inputSchema" | "extras">,
   args: JsonObject,
   options: CoerceOptions = {},
 ): Coerced<JsonObject> {
-  return coerceValue(schemaView(tool.inputSchema), args, "", options) as Coerced<JsonObject>;
+  const type = schemaView(tool.inputSchema);
+  // OpenAI's strict mode has no optional field, so SDKs write one as required and nullable.
+  const isStrict = tool.extras?.openai?.strict === true && options.values !== false;
+  return coerceValue(type, args, "", isStrict ? { fillsNull: true, ...options } : options) as Coerced<JsonObject>;
 }
 
 export function coerceValue(type: TypeView, value: Json, path: string, options: CoerceOptions): Coerced {
@@ -97,7 +102,10 @@ function adopt(result: Json, trial: Pass, pass: Pass): Json {
 }
 
 function coerceFields(type: ObjectView, value: JsonObject, path: string, outer: Pass): JsonObject {
-  const pass = outer.conversionsLeft === MOST_CONVERSIONS ? outer : { ...outer, conversionsLeft: MOST_CONVERSIONS };
+  let pass = outer.conversionsLeft === MOST_CONVERSIONS ? outer : { ...outer, conversionsLeft: MOST_CONVERSIONS };
+  // A stray key may be a missing field, misspelt or misplaced.
+  if (pass.options.fillsNull && Object.keys(value).some((key) => !fieldSpelled(type, key)))
+    pass = { ...pass, options: { ...pass.options, fillsNull: false } };
   const result: JsonObject = {};
   for (const written of Object.keys(value)) {
     const member = value[written] as Json;
@@ -118,5 +126,14 @@ function coerceFields(type: ObjectView, value: JsonObject, path: string, outer: 
       setKey(result, key, memberType ? coerce(memberType, member, at, pass) : member);
     }
   }
+  if (pass.options.fillsNull) fillNulls(type, result, path, pass.repairs);
   return result;
+}
+
+function fillNulls({ fields }: ObjectView, value: JsonObject, path: string, repairs: string[]): void {
+  for (const { name, type, required } of fields) {
+    if (!required || !type.nullable || Object.hasOwn(value, name)) continue;
+    setKey(value, name, null);
+    repairs.push(`filled_null:${childPath(path, name)}`);
+  }
 }
