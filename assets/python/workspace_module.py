@@ -12,6 +12,7 @@ import sys
 import types
 
 from tool_values import to_json
+from workspace_results import SentResults
 
 STAND_IN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "stand_in")
 
@@ -22,6 +23,7 @@ class WorkspaceModule:
         self.spec = request.get("module")
         self.tools = {}
         self.adapters = {}
+        self.sent_results = SentResults()
 
     def load(self, text):
         sys.path[:1] = [STAND_IN]
@@ -78,10 +80,18 @@ class WorkspaceModule:
         return "null"
 
     def load_source(self, slot, config, results):
-        return write(self.adapter("source", slot, config).load(read_results(results)))
+        return self.with_results(results, self.adapter("source", slot, config).load)
 
     def emit(self, slot, config, value, results):
-        return write(self.adapter("sink", slot, config).emit(json.loads(value), read_results(results)))
+        sink = self.adapter("sink", slot, config)
+        return self.with_results(results, lambda shown: sink.emit(json.loads(value), shown))
+
+    def with_results(self, message, work):
+        """None asks Haft to send the results whole, and says that the adapter has not run."""
+        from ToolAgents.pipelines import PipelineResults
+
+        sections = self.sent_results.read(message)
+        return None if sections is None else write(work(PipelineResults(sections=sections)))
 
     def adapter(self, kind, slot, config):
         """One object for each process of the workflow, which keeps its state from item to item."""
@@ -103,12 +113,6 @@ def as_tools(found):
         found = found.values()
     tools = [found] if isinstance(found, FunctionTool) else found
     return [tool if isinstance(tool, FunctionTool) else FunctionTool(tool) for tool in tools]
-
-
-def read_results(text):
-    from ToolAgents.pipelines import PipelineResults
-
-    return PipelineResults(sections=json.loads(text))
 
 
 def write(value, indent=None):

@@ -57,7 +57,9 @@ export class Results {
       const value = this.sections.get(section)?.get(name);
       if (value !== undefined) return this.seen(value);
     }
-    return this.seen(this.sections.get(name));
+    const section = this.seen(this.sections.get(name));
+    // A section goes on changing, and a value must not.
+    return isDict(section) ? new Map(section) : section;
   }
 
   /** The value at a bare name or a path such as `inputs/user/city`. */

@@ -10,7 +10,7 @@ import type { RunSettings } from "../options.js";
 import { fillStrictly } from "../placeholders.js";
 import type { Results } from "../results.js";
 import { writeValue } from "../values/json-text.js";
-import { isDict, type Value } from "../values/value.js";
+import type { Value } from "../values/value.js";
 import { type Frame, report, whereIs } from "./run.js";
 import { writeOnce } from "./writes.js";
 
@@ -51,8 +51,7 @@ export function checkGate({ sink }: SinkProcess, { plugins }: Workflow, { allowW
 
 export function valueToWrite({ from }: SinkProcess, results: Results): Value {
   const value = results.find(from);
-  // A whole section goes on changing, and an adapter may keep what it is given.
-  if (value !== undefined) return isDict(value) ? new Map(value) : value;
+  if (value !== undefined) return value;
   const meant = nearest(from.replace(/.*\/|[{}]/g, ""), results.names());
   throw new HaftError("invalid_workflow", `there is no result "${from}" to write`, {
     hint: meant ? `Did you mean "${meant}"?` : 'Set "from" to a name or a path, without braces.',

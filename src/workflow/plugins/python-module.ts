@@ -3,9 +3,11 @@ import { startPython } from "../../sources/node.js";
 import { type Env, readText } from "../../system/node.js";
 import type { Tool } from "../../tools/index.js";
 import type { Layout } from "../layout.js";
+import type { Results } from "../results.js";
 import { readValue, writeValue } from "../values/json-text.js";
 import type { Value } from "../values/value.js";
 import type { AdapterModule } from "./adapters.js";
+import { SentResults } from "./sent-results.js";
 
 /** What assets/python/workspace_module.py says of a file. */
 interface Description {
@@ -37,15 +39,20 @@ export async function loadPythonModule(
     runner.call({ function: action, args, context: [] }, signal);
   // Each process of the workflow has its own `config` object, and so its own adapter in Python.
   const slots = new Map<JsonObject, number>();
+  const sent = new SentResults();
   const askAdapter = async (
     action: string,
     args: JsonObject & { config: JsonObject },
+    results?: Results,
     signal?: AbortSignal,
   ): Promise<Value> => {
     const slot = slots.get(args.config) ?? slots.size;
     slots.set(args.config, slot);
+    const send = (isWhole: boolean): Promise<Json> =>
+      ask(action, { ...args, slot, ...(results && { results: sent.messageFor(results, isWhole) }) }, signal);
     try {
-      return readValue(String(await ask(action, { ...args, slot }, signal)));
+      // Python lacks an earlier message if it was restarted, or if this call overtook another.
+      return readValue(String((await send(false)) ?? (await send(true))));
     } catch (cause) {
       signal?.throwIfAborted();
       throw new HaftError("tool_failed", `${source} failed: ${errorMessage(cause)}`, {
@@ -65,7 +72,7 @@ export async function loadPythonModule(
       type,
       {
         check: check("source"),
-        load: (config, results, signal) => askAdapter("load_source", { config, results: results.toText() }, signal),
+        load: (config, results, signal) => askAdapter("load_source", { config }, results, signal),
       },
     ]),
     sinks: Object.entries(found.sinks).map(([type, { writes }]) => [
@@ -74,7 +81,7 @@ export async function loadPythonModule(
         writes,
         check: check("sink"),
         emit: (value, config, results, signal) =>
-          askAdapter("emit", { config, value: writeValue(value), results: results.toText() }, signal),
+          askAdapter("emit", { config, value: writeValue(value) }, results, signal),
       },
     ]),
     close: () => runner.close(),

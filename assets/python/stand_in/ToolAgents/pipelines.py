@@ -59,14 +59,14 @@ class PipelineResults(Mapping):
                     if not isinstance(value, dict) or key not in value:
                         return False, None
                     value = value[key]
-                return True, value
+                return True, dict(value) if scope is self.sections and not keys else value
         return False, None
 
     def flat(self):
         return {**self.inputs, **self.outputs, **self.vars}
 
     def to_dict(self):
-        return dict(self.sections)
+        return {name: dict(section) for name, section in self.sections.items()}
 
     def __getitem__(self, path):
         found, value = self.resolve_path(path)
@@ -75,10 +75,10 @@ class PipelineResults(Mapping):
         return value
 
     def __iter__(self):
-        return iter(self.flat())
+        return iter(dict.fromkeys([*self.inputs, *self.outputs, *self.vars]))
 
     def __len__(self):
-        return len(self.flat())
+        return sum(1 for _ in self)
 
 
 def __getattr__(name):
