@@ -1,9 +1,16 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { type AddressInfo, connect } from "node:net";
+import { pipeline } from "node:stream";
+import { createServer } from "node:tls";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { type Handler, openDispatcher, openRedisJobStore, startWorker } from "../src/jobs/node.js";
+import { scratch } from "./support/files.js";
 import { counting, queueSuite, reaches, storeSuite } from "./support/job-suites.js";
 import { freePort } from "./support/redis.js";
-import { latch, redisForTest, until } from "./support/workers.js";
+import { latch, redisForTest, startHaft, startHaftWorker, until } from "./support/workers.js";
 
 async function worker(url: string, handler: Handler) {
   const started = await startWorker({ url, concurrency: 4, handlers: { test: handler } });
@@ -176,6 +183,8 @@ test("a Redis that cannot be used is named with the cause, and without its passw
     [`${url}/99`, env, "DB index is out of range"],
     [`redis://:close-sesame@127.0.0.1:${await freePort()}`, {}, "ECONNREFUSED"],
     [`:close-sesame@127.0.0.1:${port}`, {}, "not a redis:// or rediss:// URL"],
+    [`redis://:100%sesame@127.0.0.1:${port}`, {}, "not a redis:// or rediss:// URL"],
+    [`${url}#sesame@127.0.0.1:${port}`, {}, "not a redis:// or rediss:// URL"],
   ] as const;
   for (const [given, variables, cause] of cases) {
     const error = await openDispatcher({ url: given, env: variables }).catch((thrown) => thrown);
@@ -185,4 +194,69 @@ test("a Redis that cannot be used is named with the cause, and without its passw
   const started = await startWorker({ url, env, concurrency: 1, handlers: { test: async () => "in" } });
   expect(await (await dispatcher(`redis://:open-sesame@127.0.0.1:${port}`)).send("test", 1)).toBe("in");
   await started.drain();
+});
+
+describe("a user of an ACL", () => {
+  const RIGHTS = "~haft:v1:* &haft:v1:* +@all -@dangerous +info";
+  const env = { HAFT_REDIS_PASSWORD: "open/sesame@100%" };
+
+  async function withUser() {
+    const redis = await redisForTest();
+    const admin = new Redis(redis.url);
+    onTestFinished(() => admin.disconnect());
+    const grant = (rights: string) => admin.call("ACL", "SETUSER", "haft", ...rights.split(" "));
+    await grant(`on >${env.HAFT_REDIS_PASSWORD} ${RIGHTS}`);
+    return { admin, grant, url: `redis://haft@127.0.0.1:${redis.port}` };
+  }
+
+  test.each(["-evalsha", "-info", "-publish", "-@write", "resetkeys"])("is refused at once with %s", async (lack) => {
+    const { url, grant } = await withUser();
+    await grant(lack);
+    await expect(openDispatcher({ url, env })).rejects.toMatchObject({ hint: expect.stringContaining(RIGHTS) });
+  });
+
+  test("works with the documented rights, and a worker waits quietly while they are withdrawn", async () => {
+    const { url, admin, grant } = await withUser();
+    const errors: unknown[] = [];
+    const log = (level: string, _event: string, fields?: object) => void (level === "error" && errors.push(fields));
+    const started = await startWorker({ url, env, log, concurrency: 1, handlers: { test: async () => "done" } });
+    onTestFinished(async () => void (await started.drain(0)));
+    const { send } = await dispatcher(url, { env });
+    expect(await send("test", 1)).toBe("done");
+    expect(
+      await (await jobStore(url.replace("@", `:${encodeURIComponent(env.HAFT_REDIS_PASSWORD)}@`), counting())).list(),
+    ).toEqual([]);
+
+    const refusals = async () => Number(/NOPERM:count=(\d+)/.exec(await admin.info("errorstats"))?.[1] ?? 0);
+    await grant("-@scripting");
+    // This is how BullMQ wakes a worker.
+    await admin.zadd("haft:v1:test:marker", 0, "0");
+    await until(async () => errors.length > 0 && (await refusals()) > 1);
+    expect(await refusals()).toBeLessThan(30);
+    await grant(RIGHTS);
+    expect(await send("test", 1)).toBe("done");
+    expect(new Set(errors.map((error) => JSON.stringify(error))).size).toBe(errors.length);
+  });
+});
+
+test("over TLS, a worker names the host that it wants, and says how to trust its certificate", async () => {
+  const redis = await redisForTest({ password: "open-sesame" });
+  const path = scratch();
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem";
+  execFileSync("openssl", request.split(" "), { cwd: path(), stdio: "ignore" });
+  // As at a hosted service, the name in the handshake picks the Redis.
+  const front = createServer({ key: readFileSync(path("key.pem")), cert: readFileSync(path("cert.pem")) }, (socket) => {
+    if (socket.servername === "localhost") pipeline(socket, connect(redis.port, "127.0.0.1"), socket, () => {});
+    else socket.destroy();
+  }).listen(0, "127.0.0.1");
+  await once(front, "listening");
+  onTestFinished(() => void front.close());
+  const url = `rediss://:open-sesame@localhost:${(front.address() as AddressInfo).port}`;
+
+  const untrusting = await startHaft(["worker", "--redis", url, "--debug"]).ended;
+  expect(untrusting.stderr).toContain("NODE_EXTRA_CA_CERTS");
+  const trusting = await startHaftWorker(url, [], { env: { NODE_EXTRA_CA_CERTS: path("cert.pem") } });
+  const { code, stderr } = await trusting.stop("SIGTERM");
+  expect(code).toBe(0);
+  expect(untrusting.stderr + stderr).not.toContain("sesame");
 });

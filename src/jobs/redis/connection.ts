@@ -1,6 +1,8 @@
+import { createHash } from "node:crypto";
 import type { Redis } from "ioredis";
 import { atMost, errorMessage, HaftError } from "../../base/index.js";
-import { type RuntimeOptions, setting } from "../../system/node.js";
+import type { RuntimeOptions } from "../../system/node.js";
+import { type RedisAddress, readRedisAddress } from "./address.js";
 import { type Libraries, loadLibraries } from "./libraries.js";
 
 export interface RedisOptions extends RuntimeOptions {
@@ -17,6 +19,18 @@ const RECONNECT_MS = 250;
 const COMMAND_TIMEOUT_MS = 20_000;
 const CLOSING_MS = 1000;
 
+const HINTS: [RegExp, string][] = [
+  [/NOAUTH|WRONGPASS/, "Check the user and password, in the URL or in HAFT_REDIS_PASSWORD."],
+  [/NOPERM|can't (run|access)/, `Give the user these rights: ~${PREFIX}:* &${PREFIX}:* +@all -@dangerous +info`],
+  [/READONLY/, "Give the address of the primary, not of a replica."],
+  [/altnames/, "Use the host name that its certificate is for."],
+  [/certificate/, "If you trust its authority, name that certificate's file in NODE_EXTRA_CA_CERTS."],
+  [
+    /ECONNRESET|ETIMEDOUT|SSL routines/,
+    "Check the URL: it starts with rediss:// if Redis uses TLS, else with redis://.",
+  ],
+];
+
 export interface Connection {
   /** Without credentials: safe to show. */
   address: string;
@@ -25,22 +39,17 @@ export interface Connection {
   subscriber: Redis;
   libraries: Libraries;
   /** For connections that BullMQ makes itself. */
-  settings: { url: string; password: string | undefined; retryStrategy(): number };
+  settings: Pick<RedisAddress, "url" | "tls"> & { retryStrategy(): number };
   close(): Promise<void>;
 }
 
 export async function connect(options: RedisOptions): Promise<Connection> {
-  const url = parseRedisUrl(options.url);
-  const address = `${url.protocol}//${url.host}${url.pathname}`;
+  const { shown: address, url, tls } = readRedisAddress(options.url, options.env);
   const libraries = await loadLibraries(options);
-  const settings = {
-    url: url.href,
-    password: setting("REDIS_PASSWORD", options.env),
-    retryStrategy: () => RECONNECT_MS,
-  };
+  const settings = { url, tls, retryStrategy: () => RECONNECT_MS };
   let failure: unknown;
   const open = (): Redis =>
-    new libraries.Redis(url.href, {
+    new libraries.Redis(url, {
       ...settings,
       lazyConnect: true,
       enableOfflineQueue: false,
@@ -59,6 +68,7 @@ export async function connect(options: RedisOptions): Promise<Connection> {
     await Promise.all([redis.connect(), subscriber.connect()]);
     // A database that does not exist is only reported, and the client goes on in the first one.
     if (failure) throw failure;
+    await rehearse(redis);
   } catch (error) {
     disconnect();
     throw unavailableError(address, failure ?? error);
@@ -84,6 +94,20 @@ export async function connect(options: RedisOptions): Promise<Connection> {
   };
 }
 
+/** Does once each kind of thing that the work needs. Later, a refusal would be taken for an outage and waited out. */
+async function rehearse(redis: Redis): Promise<void> {
+  const name = `${PREFIX}:rehearsal`;
+  const script = "return redis.call('set', KEYS[1], '', 'PX', 1000)";
+  await Promise.all([
+    redis.info("server"),
+    redis.eval(script, 1, name),
+    redis.evalsha(createHash("sha1").update(script).digest("hex"), 1, name),
+    redis.getdel(name),
+    redis.publish(name, ""),
+    redis.pubsub("NUMSUB", name),
+  ]);
+}
+
 /** Waits for a step of closing down, but not for a Redis that does not answer. */
 export async function briefly(step: Promise<unknown>): Promise<void> {
   await atMost(CLOSING_MS, step).catch(() => {});
@@ -94,17 +118,6 @@ export function unavailableError(address: string, cause: unknown): HaftError {
   const reason = /enableOfflineQueue|maxRetriesPerRequest/.test(said) ? "the connection is lost" : said;
   // The cause is not kept, as a failed AUTH command holds the password.
   return new HaftError("queue_unavailable", `cannot use Redis at ${address}: ${reason}`, {
-    hint: /NOAUTH|WRONGPASS|NOPERM/.test(said)
-      ? "Check the user and password, in the URL or in HAFT_REDIS_PASSWORD."
-      : "Check that Redis is running and that the URL is right.",
-  });
-}
-
-function parseRedisUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^rediss?:$/.test(url.protocol) && url.hostname && /^(\/\d*)?$/.test(url.pathname)) return url;
-  // It is not quoted, as it may hold a password.
-  throw new HaftError("invalid_option", "the address of Redis is not a redis:// or rediss:// URL", {
-    hint: "Write it as redis://HOST:PORT, with /NUMBER after it for another database.",
+    hint: HINTS.find(([sign]) => sign.test(said))?.[1] ?? "Check that Redis is running and that the URL is right.",
   });
 }

@@ -1,7 +1,8 @@
 import { abortable, atMost, deferred, errorMessage } from "../../base/index.js";
 import type { Log } from "../../system/node.js";
 import type { Limiter } from "../limiter/limiter.js";
-import { briefly, connect, PREFIX, type RedisOptions } from "./connection.js";
+import { briefly, connect, type RedisOptions } from "./connection.js";
+import { drawTickets } from "./draw-tickets.js";
 import { Line } from "./line.js";
 import { type Mailbox, openMailbox } from "./mailbox.js";
 import { answerOf, BEAT_MS, CLAIM, FINISH, type Message, type Ticket, workersChannel } from "./protocol.js";
@@ -37,11 +38,6 @@ export interface Worker {
 
 /** Below the 30 s after which Kubernetes kills a process. */
 const GRACE_MS = 25_000;
-/** These only matter for a worker that dies between drawing a ticket and claiming its item. */
-const TICKET_LOCK = { lockDuration: 10_000, stalledInterval: 5000 };
-/** What BullMQ says of a ticket that Redis has forgotten, and of an outage, which is logged once. */
-const EXPECTED =
-  /Missing (key|lock)|Lock mismatch|renew lock|not in the \w+ state|ECONN|EPIPE|Connection is closed|LOADING|^$/;
 
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { handlers, concurrency, log = () => {} } = options;
@@ -77,14 +73,11 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     await Promise.race([work, aside.promise]);
   };
   const queues = Object.entries(handlers).map(([kind, handler]) =>
-    new connection.libraries.Worker<Ticket>(kind, ({ data }) => take(kind, handler, data), {
-      connection: connection.settings,
-      prefix: PREFIX,
+    drawTickets(connection, {
+      kind,
       concurrency,
-      runRetryDelay: BEAT_MS,
-      ...TICKET_LOCK,
-    }).on("error", (error) => {
-      if (!EXPECTED.test(errorMessage(error))) log("error", "queue_error", { kind, error: errorMessage(error) });
+      take: (ticket) => take(kind, handler, ticket),
+      onError: (error) => log("error", "queue_error", { kind, error }),
     }),
   );
   const timer = setInterval(() => {
