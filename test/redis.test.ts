@@ -219,22 +219,19 @@ describe("a user of an ACL", () => {
     const { url, admin, grant } = await withUser();
     const errors: unknown[] = [];
     const log = (level: string, _event: string, fields?: object) => void (level === "error" && errors.push(fields));
-    const started = await startWorker({ url, env, log, concurrency: 1, handlers: { test: async () => "done" } });
+    const started = await startWorker({ url, env, log, concurrency: 1, handlers: { test: grant } });
     onTestFinished(async () => void (await started.drain(0)));
     const { send } = await dispatcher(url, { env });
-    expect(await send("test", 1)).toBe("done");
     expect(
       await (await jobStore(url.replace("@", `:${encodeURIComponent(env.HAFT_REDIS_PASSWORD)}@`), counting())).list(),
     ).toEqual([]);
 
     const refusals = async () => Number(/NOPERM:count=(\d+)/.exec(await admin.info("errorstats"))?.[1] ?? 0);
-    await grant("-@scripting");
-    // This is how BullMQ wakes a worker.
-    await admin.zadd("haft:v1:test:marker", 0, "0");
-    await until(async () => errors.length > 0 && (await refusals()) > 1);
+    await send("test", "-@scripting");
+    await until(async () => errors.length > 0 && (await refusals()) > 2);
     expect(await refusals()).toBeLessThan(30);
     await grant(RIGHTS);
-    expect(await send("test", 1)).toBe("done");
+    expect(await send("test", "on")).toBe("OK");
     expect(new Set(errors.map((error) => JSON.stringify(error))).size).toBe(errors.length);
   });
 });
