@@ -1,6 +1,7 @@
 import { CORE_FORMAT_IDS } from "../formats/index.js";
-import { createLimiter, limitModel, type Prices } from "../jobs/index.js";
+import { limitModel, type Prices } from "../jobs/index.js";
 import { type Dispatcher, queuedModel } from "../jobs/node.js";
+import { createJournalledLimiter, type JournalledLimiter } from "../measure/node.js";
 import type { Model } from "../models/index.js";
 import type { Flag, FlagValues } from "./command.js";
 import type { Io } from "./io.js";
@@ -19,19 +20,26 @@ export const spendingFlags = {
 type Flags = ModelFlags & FlagValues<typeof spendingFlags> & { formats: string[] | undefined };
 
 /** The model to measure, within the run's limits. With a dispatcher, workers make its requests. */
-export async function openMeasuredModel(flags: Flags, io: Io, dispatcher: Dispatcher | undefined): Promise<Model> {
+export async function openMeasuredModel(
+  flags: Flags,
+  io: Io,
+  dispatcher: Dispatcher | undefined,
+): Promise<{ model: Model; limiter: JournalledLimiter }> {
   const prices = readPrices(flags);
-  const limiter = createLimiter({ rpm: flags.rpm, maxTokens: flags.maxTotalTokens, maxCost: flags.maxCost });
+  const limiter = createJournalledLimiter(
+    { rpm: flags.rpm, maxTokens: flags.maxTotalTokens, maxCost: flags.maxCost },
+    prices,
+  );
   // With a sequence for each arm, an embedded model evaluates each arm's prompt only once.
   const use = { sequences: (flags.formats ?? CORE_FORMAT_IDS).length, streamText: false };
-  if (!dispatcher) return limitModel(await openModel(flags, io, use), limiter, prices);
+  if (!dispatcher) return { model: limitModel(await openModel(flags, io, use), limiter, prices), limiter };
 
   for (const key of ["apiKeyEnv", "header", "threads", "gpu"] as const) {
     if (flags[key] !== undefined) io.warn(`--${flagName(key)} is ignored with --redis: give it to each worker`);
   }
   // It only lends its name and address. The empty list of headers says that it needs no key.
   const named = await openModel({ ...flags, apiKeyEnv: undefined, header: flags.anthropic ? [] : undefined }, io, use);
-  return queuedModel(named, dispatcher, { settings: modelSettings(flags), limiter, prices });
+  return { model: queuedModel(named, dispatcher, { settings: modelSettings(flags), limiter, prices }), limiter };
 }
 
 function readPrices({ priceIn: input, priceOut: output, maxCost }: Flags): Prices | undefined {

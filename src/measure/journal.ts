@@ -12,6 +12,7 @@ import {
   stringifyJson,
   tryParseJson,
 } from "../base/index.js";
+import type { Usage } from "../models/index.js";
 import { fileError, findUp, readText } from "../system/node.js";
 import type { AbTestSettings } from "./plan.js";
 import type { Sample } from "./sample.js";
@@ -20,15 +21,25 @@ const FORMAT_VERSION = 1;
 /** Syncing costs more than the rest of a request, so replies that come fast share one. Only a power cut can tell. */
 const SYNC_INTERVAL_MS = 1000;
 
-/** A run's samples on disk: a line of settings, then a line for each sample. */
+/** What one request was charged. */
+export interface Charge extends Usage {
+  /** What its prompt was thought to take before it was sent. */
+  estimate: number;
+}
+
+/** A run's samples on disk: a line of settings, then a line for each sample and each charge. */
 export interface Journal {
   path: string;
   /** What the earlier run had measured. Empty for a new one. */
   finished: Sample[];
+  /** What its requests were charged, those that left no sample included. */
+  charges: Charge[];
+  charge(charge: Charge): void;
   /** Once this returns, the sample survives the death of the process. A failed request is not kept. */
   add(sample: Sample): void;
-  /** Says whether this run added anything that could be resumed. */
-  close(): boolean;
+  /** Whether there is a file to go on from. */
+  canResume(): boolean;
+  close(): void;
 }
 
 export interface JournalOptions {
@@ -48,14 +59,22 @@ export async function openJournal(settings: AbTestSettings, options: JournalOpti
   const path = earlier?.path ?? join(folder, `${new Date().toISOString().replace(/[:.]/g, "-")}-${process.pid}.jsonl`);
   // A kill may have left half a line, so a resumed run starts on a new one.
   const opening = earlier ? "\n" : `${stringifyJson({ format_version: FORMAT_VERSION, settings })}\n`;
-  return { path, finished: earlier?.samples ?? [], ...appender(path, opening, onWarning) };
+  const records = earlier?.records ?? [];
+  return {
+    path,
+    finished: records.filter(isSample),
+    charges: records.filter(isCharge).map(({ charged }) => charged),
+    ...appender(path, opening, earlier !== undefined, onWarning),
+  };
 }
 
 function appender(
   path: string,
   opening: string,
+  resumed: boolean,
   onWarning: JournalOptions["onWarning"],
-): Pick<Journal, "add" | "close"> {
+): Pick<Journal, "add" | "charge" | "canResume" | "close"> {
+  let unwritten = opening;
   let file: number | undefined;
   let broken = false;
   let syncedAt = Number.NEGATIVE_INFINITY;
@@ -68,19 +87,29 @@ function appender(
     fdatasyncSync(descriptor);
     syncedAt = performance.now();
   };
+  const append = (line: string): void => {
+    if (broken) return;
+    try {
+      file ??= create(path, unwritten);
+      appendFileSync(file, line);
+      if (performance.now() - syncedAt >= SYNC_INTERVAL_MS) sync(file);
+    } catch (error) {
+      giveUp(error);
+    }
+  };
   return {
     add(sample) {
-      if (broken || sample.error !== "") return;
-      try {
-        file ??= create(path, opening);
-        appendFileSync(file, `${stringifyJson(sample)}\n`);
-        if (performance.now() - syncedAt >= SYNC_INTERVAL_MS) sync(file);
-      } catch (error) {
-        giveUp(error);
-      }
+      if (sample.error === "") append(`${stringifyJson(sample)}\n`);
     },
+    charge(charged) {
+      const line = `${stringifyJson({ charged })}\n`;
+      // A run with no sample leaves no file, which would hide an earlier run from `--resume`.
+      if (file === undefined && !resumed) unwritten += line;
+      else append(line);
+    },
+    canResume: () => resumed || file !== undefined,
     close() {
-      if (file === undefined) return false;
+      if (file === undefined) return;
       try {
         sync(file);
         closeSync(file);
@@ -88,7 +117,7 @@ function appender(
         giveUp(error);
       }
       file = undefined;
-      return true;
+      unwritten = "";
     },
   };
 }
@@ -101,7 +130,7 @@ function create(path: string, opening: string): number {
   return file;
 }
 
-async function findRun(folder: string, wanted: AbTestSettings): Promise<{ path: string; samples: Sample[] }> {
+async function findRun(folder: string, wanted: AbTestSettings): Promise<{ path: string; records: Json[] }> {
   const names = await readdir(folder).catch(() => []);
   let closest: string[] | undefined;
   for (const name of names
@@ -114,7 +143,7 @@ async function findRun(folder: string, wanted: AbTestSettings): Promise<{ path: 
     if (!isObject(header) || !isObject(header.settings)) continue;
     checkFormatVersion(header.format_version, FORMAT_VERSION, path);
     const changes = differences(header.settings, wanted);
-    if (changes.length === 0) return { path, samples: lines.map(tryParseJson).filter(isSample) };
+    if (changes.length === 0) return { path, records: lines.map((line) => tryParseJson(line) ?? null) };
     if (!closest || changes.length < closest.length) closest = changes;
   }
   if (!closest) {
@@ -135,8 +164,14 @@ function differences(stored: JsonObject, wanted: AbTestSettings): string[] {
   });
 }
 
+function isCharge(value: Json): value is JsonObject & { charged: Charge } {
+  const charged = isObject(value) ? value.charged : undefined;
+  const keys: (keyof Charge)[] = ["prompt_tokens", "completion_tokens", "cached_tokens", "estimate"];
+  return isObject(charged) && keys.every((key) => typeof charged[key] === "number");
+}
+
 /** A line that is not a whole sample is dropped, and its request is sent again. */
-function isSample(value: Json | undefined): value is JsonObject & Sample {
+function isSample(value: Json): value is JsonObject & Sample {
   if (!isObject(value) || !Array.isArray(value.expected)) return false;
   const all = (type: string, keys: (keyof Sample)[]): boolean => keys.every((key) => typeof value[key] === type);
   return (

@@ -1,2 +1,3 @@
 export { type AbTestJob, type AbTestJobs, type AbTestJobsOptions, openAbTestJobs } from "./jobs.js";
-export { openJournal } from "./journal.js";
+export { type Journal, openJournal } from "./journal.js";
+export { createJournalledLimiter, type JournalledLimiter } from "./journalled-limiter.js";

@@ -314,6 +314,26 @@ describe("limits", () => {
     expect([(await run([...SMALL, "--resume"])).code, server.chats.length]).toEqual([0, 20]);
   });
 
+  test.each([
+    { first: ["--max-total-tokens", "50000"], flag: "--max-total-tokens", same: "50000", higher: "100000" },
+    { first: ["--max-total-tokens", "50000"], flag: "--max-cost", same: "0.0461", higher: "0.1" },
+  ])("$flag counts what the run spent before it was resumed", async ({ first, flag, same, higher }) => {
+    const { run, server } = await setUp({ answer });
+    const resume = (cap: string) => run([...SMALL, "--resume", flag, cap, "--price-in", "1", "--price-out", "2"]);
+    await run([...SMALL, ...first]);
+    expect(await resume(same)).toMatchObject({ code: 3, stderr: expect.stringContaining("--resume and a higher cap") });
+    expect(server.chats).toHaveLength(5);
+    expect([(await resume(higher)).code, server.chats.length]).toEqual([3, 10]);
+  });
+
+  test("a request that Ctrl-C cut short still counts against the cap", async () => {
+    const stop = new AbortController();
+    const { run } = await setUp({ answer: (seen, serial) => (serial === 1 ? stop.abort() : answer(seen)) });
+    await run([...SMALL, "--concurrency", "1"], stop.signal);
+    const { stderr } = await run([...SMALL, "--resume", "--max-total-tokens", "1"]);
+    expect(Number(/([\d,]+) spent/.exec(stderr)?.[1]?.replace(",", ""))).toBeGreaterThan(9100);
+  });
+
   test("--max-cost needs both prices", async () => {
     const { code, stderr } = await (await setUp()).run(["--max-cost", "1", "--price-in", "1"]);
     expect([code, stderr]).toEqual([2, expect.stringContaining("--price-out")]);

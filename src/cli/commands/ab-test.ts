@@ -11,7 +11,7 @@ import {
   READINGS,
   runAbTest,
 } from "../../measure/index.js";
-import { openJournal } from "../../measure/node.js";
+import { type Journal, openJournal } from "../../measure/node.js";
 import { RULES } from "../../protocols/index.js";
 import { checkWritable, readJsonRecords, sourceName, writeFileAtomic } from "../../system/node.js";
 import { openMeasuredModel, spendingFlags } from "../ab-test-model.js";
@@ -95,7 +95,7 @@ export const command = defineCommand({
     const ownTasks = await readOwnTasks(flags, io);
     await checkOutputs(flags);
     const { report, profile } = await withWorkers(flags.redis, io, async (dispatcher) => {
-      const model = await openMeasuredModel(flags, io, dispatcher);
+      const { model, limiter } = await openMeasuredModel(flags, io, dispatcher);
       if (flags.save) await checkWritable(profilePath(model.id));
       const planned = await planAbTest({
         ...flags,
@@ -107,8 +107,14 @@ export const command = defineCommand({
         withNative: flags.save,
         onWarning: io.warn,
       });
-      const measured = await measure(planned, flags, io);
-      return { report: measured, profile: flags.save ? await saveBest(measured, planned, flags, io) : null };
+      const journal = await openJournal(planned.settings, { resume: flags.resume, onWarning: io.warn });
+      limiter.keepIn(journal);
+      try {
+        const measured = await measure(planned, journal, flags, io);
+        return { report: measured, profile: flags.save ? await saveBest(measured, planned, flags, io) : null };
+      } finally {
+        journal.close();
+      }
     });
 
     const json = { ...report, records: flags.out === undefined ? [] : report.records, profile };
@@ -156,8 +162,7 @@ async function checkOutputs({ out, html, toolsFile, examples }: Flags): Promise<
   }
 }
 
-async function measure(plan: AbTestPlan, flags: Flags, io: Io): Promise<AbTestReport> {
-  const journal = await openJournal(plan.settings, { resume: flags.resume, onWarning: io.warn });
+async function measure(plan: AbTestPlan, journal: Journal, flags: Flags, io: Io): Promise<AbTestReport> {
   if (flags.resume) io.note(`Resuming from ${plural(journal.finished.length, "reply", "replies")} in ${journal.path}`);
   const progress = flags.json ? undefined : createProgress(io.stderr, "measuring");
   let report: AbTestReport | undefined;
@@ -172,8 +177,9 @@ async function measure(plan: AbTestPlan, flags: Flags, io: Io): Promise<AbTestRe
     return report;
   } finally {
     progress?.finish();
-    const kept = journal.close();
     const unfinished = !report || report.interrupted || report.errors > 0;
-    if (unfinished && kept) io.note("What was measured is kept. To go on, run the same command with --resume.");
+    const change = report?.interrupted && !io.interruption().aborted ? "--resume and a higher cap" : "--resume";
+    if (unfinished && journal.canResume())
+      io.note(`What was measured is kept. To go on, run the same command with ${change}.`);
   }
 }
