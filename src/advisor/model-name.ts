@@ -25,6 +25,11 @@ const PACKAGING = word(
     "meta|hf|mlx|mlc|onnx|llamafile|unsloth|ud|i1|imatrix|dynamic|" +
     "latest|free|nitro|floor|online|exacto|cloud|turbo",
 );
+/** Hugging Face's router takes a provider or a policy after a colon. */
+const ROUTE =
+  /:(?:auto|fastest|cheapest|preferred|cerebras|deepinfra|featherless-ai|fireworks-ai|groq|hf-inference|hyperbolic|nebius|novita|nscale|ovhcloud|sambanova|scaleway|together)$/;
+/** A folder of Hugging Face's cache, which a server started on that path gives as its model's name. */
+const CACHE_FOLDER = /models--[^/\\]+?--([^/\\]+)[/\\]snapshots[/\\][^/\\]+/;
 const INSTRUCT = word("instruct|it|chat|instant|versatile");
 const BASE = word("base|pt|text");
 const EFFORT = word("none|minimal|low|medium|x?high|max");
@@ -45,6 +50,8 @@ export function respell(name: string): string {
 /** The ways to read a name, likeliest first. */
 export function readModelName(name: string): ModelName[] {
   const path = respell(name)
+    .replace(CACHE_FOLDER, "$1")
+    .replace(ROUTE, "")
     .split(/[/\\#]/)
     .filter(Boolean);
   // A file may be called `model.gguf`, and then its folder or repository names the model.
