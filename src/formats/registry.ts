@@ -31,14 +31,14 @@ const EVERY_FORMAT = [...FORMATS, ...OWN_FORMATS];
 
 /** The eight formats that the study measured on every model. */
 export const CORE_FORMAT_IDS: readonly string[] = [
+  "xml_schema",
+  "natural_language",
+  "python_stub",
   "json_schema_openai",
   "yaml_schema",
-  "json_minimal",
-  "xml_schema",
   "typescript",
-  "python_stub",
   "markdown_table",
-  "natural_language",
+  "json_minimal",
 ];
 
 /** The format with this id. A format of the caller's own is returned as it is. */

@@ -12,7 +12,12 @@ export class FailureWatch {
   #streak: HaftError[] = [];
   #cause: HaftError | undefined;
 
-  constructor(private readonly design: Design) {}
+  #warned = false;
+
+  constructor(
+    private readonly design: Design,
+    private readonly onWarning?: (message: string) => void,
+  ) {}
 
   /** Takes each finished request: its failure, or nothing if it was answered. */
   note(failure: HaftError | undefined): "go on" | "stop" {
@@ -27,7 +32,7 @@ export class FailureWatch {
     else if (this.#lastWere("endpoint_refused", "context_exceeded")) this.#cause = inARow(this.#streak.length, failure);
     else if (this.#answered === 0 && this.#lastWere("endpoint_unreachable")) this.#cause = failure;
     // An outage may pass, so it is sat out until the run could no longer be conclusive.
-    else if (this.#streak.length <= TOLERATED_FAILURES * this.design.budget) return "go on";
+    else if (this.#streak.length <= TOLERATED_FAILURES * this.design.budget) return this.#sitOut(failure);
     return "stop";
   }
 
@@ -36,6 +41,13 @@ export class FailureWatch {
     if (this.#cause) throw this.#cause;
     const [first] = this.#streak;
     if (first && this.#answered === 0) throw inARow(this.#streak.length, first);
+  }
+
+  /** With retries that can take minutes, in which the progress bar alone would look like a healthy run. */
+  #sitOut(failure: HaftError): "go on" {
+    if (!this.#warned) this.onWarning?.(`${inARow(this.#streak.length, failure).message}; going on, in case it passes`);
+    this.#warned = true;
+    return "go on";
   }
 
   #lastWere(...codes: ErrorCode[]): boolean {

@@ -29,7 +29,8 @@ export function gradeReply(
     mistake,
     parse_strict: strict.parsed_strict,
     hallucinated: strict.hallucinated.length > 0,
-    schema_valid: strict.calls.length > 0 && allValid(strict),
+    // Where no call is right, the only valid reply is one with none.
+    schema_valid: expected.length === 0 ? mistake === "" : strict.calls.length > 0 && allValid(strict),
   };
 }
 

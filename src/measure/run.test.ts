@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { oracle } from "../../test/support/oracle.js";
 import { HaftError } from "../base/index.js";
+import { study } from "../evidence/index.js";
 import { scriptedModel, textOf } from "../models/index.js";
 import { abTest, abTestPage, bestProfile } from "./index.js";
 
@@ -151,6 +152,22 @@ test("no reply crashes a run", async () => {
   expect(abTestPage(report)).toContain("typescript: 8 of 8 requests");
 });
 
+test("arms that score the same keep the study's order, best first", async () => {
+  const { scores } = await abTest({ model: model(({ right }) => right), nRequests: 1 });
+  expect(scores.map(({ arm }) => arm)).toEqual(study.core_main.data.rows.map(({ format_id }) => format_id));
+});
+
+test("where no call is right, only a reply with none is valid", async () => {
+  const { records } = await abTest({
+    model: model((_, serial) => (serial === 0 ? "No." : '{"name": "ping", "arguments": {}}')),
+    tools: [{ name: "ping", description: "Ping.", inputSchema: { type: "object" } }],
+    examples: [{ request: "Hello" }, { request: "Goodbye" }],
+    formats: ["typescript"],
+    concurrency: 1,
+  });
+  expect(records.map(({ schema_valid }) => schema_valid)).toEqual([true, false]);
+});
+
 describe("failures", () => {
   test("an outage is spread over the arms, and is no evidence against any", async () => {
     const report = await abTest({
@@ -162,6 +179,15 @@ describe("failures", () => {
       errors: 48,
       paired: { rivals: Array(7).fill({ shared: 44, wins: 0 }) },
     });
+  });
+
+  test("an outage is named once, while it is sat out", async () => {
+    const warnings: string[] = [];
+    await abTest({
+      model: model(({ right }, serial) => (serial < 20 ? failure("endpoint_failed") : right)),
+      onWarning: (message) => warnings.push(message),
+    });
+    expect(warnings).toEqual(["10 requests in a row failed: it said endpoint_failed; going on, in case it passes"]);
   });
 
   test("an outage that lasts ends the run as inconclusive", async () => {

@@ -34,7 +34,7 @@ export async function runAbTest(plan: AbTestPlan, options: RunOptions = {}): Pro
   const earlier = new Map(
     options.finished?.filter(({ error }) => error === "").map((s) => [`${s.arm} ${s.instance_id}`, s]),
   );
-  const watch = new FailureWatch(design);
+  const watch = new FailureWatch(design, plan.onWarning);
   const halt = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, halt.signal]) : halt.signal;
   let done = 0;

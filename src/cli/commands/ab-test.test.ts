@@ -124,6 +124,11 @@ describe("--save", () => {
     expect((await findProfile(server.model))?.profile.format).toBe("xml_schema");
   });
 
+  test("is suggested only when there is something to save", async () => {
+    expect((await (await setUp()).run(SMALL)).stdout).toContain("Pass --save");
+    expect((await (await setUp({ answer: () => "No." })).run(SMALL)).stdout).not.toContain("Pass --save");
+  });
+
   test("saves nothing when no answer was right", async () => {
     const { run } = await setUp({ answer: () => "No." });
     expect((await run([...SMALL, "--save"])).stderr).toContain("no profile was saved");

@@ -3,6 +3,7 @@ import { getFact } from "../../evidence/index.js";
 import {
   type AbTestReport,
   accuracyOf,
+  bestProfile,
   describeCaveats,
   describeClaim,
   describeInterval,
@@ -23,7 +24,7 @@ export function describeAbTest(report: AbTestReport, { saving }: { saving: boole
     [intervalPlot(report, io)],
     [scoreTable(report, io)],
     describeCaveats(report).map(printable),
-    saving || report.interrupted ? [] : [io.style("dim", whyMeasure())],
+    saving || !bestProfile(report) ? [] : [io.style("dim", whyMeasure())],
   ];
   return sections
     .filter((lines) => lines.length > 0)
