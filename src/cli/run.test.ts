@@ -55,6 +55,15 @@ test("doctor passes, with a warning for a model that is not fetched yet", async 
   expect([code, notOk]).toEqual([0, [expect.objectContaining({ name: "embedded model", status: "warn" })]]);
 });
 
+test.each([
+  { model: "gemma3", status: "ok" },
+  { model: "gemma3:12b", status: "warn" },
+])("doctor says $status of $model where gemma3:latest is listed", async ({ model, status }) => {
+  const server = await openaiServer([], { kind: "ollama", model: "gemma3:latest" });
+  const { json } = await haft(["doctor", "--json", "--base-url", server.url, "--model", model]);
+  expect(json().checks.at(-1)).toMatchObject({ name: "endpoint", status });
+});
+
 test("doctor fails when the endpoint refuses", async () => {
   const server = await openaiServer([openaiError(500, "down")], { apiKey: "secret" });
   const { code, stdout } = await haft(["doctor", "--base-url", server.url]);

@@ -22,7 +22,7 @@ const FORMAT_VERSION = 1;
 const SYNC_INTERVAL_MS = 1000;
 
 /** What one request was charged. */
-export interface Charge extends Usage {
+interface Charge extends Usage {
   /** What its prompt was thought to take before it was sent. */
   estimate: number;
 }

@@ -98,7 +98,9 @@ async function checkEndpoint(flags: ModelFlags, io: Io): Promise<Finding> {
   const endpoint = openEndpoint({ ...flags, model: flags.model ?? "any" }, io);
   const models = await endpoint.listModels();
   const detail = `${endpoint.baseUrl} lists ${plural(models.length, "model")}`;
-  if (flags.model === undefined || models.some(({ id }) => id === flags.model)) return verdict(true, detail);
+  // Ollama lists a name with its default tag, and takes it without.
+  const isListed = models.some(({ id }) => id === flags.model || id === `${flags.model}:latest`);
+  if (flags.model === undefined || isListed) return verdict(true, detail);
   return { status: "warn", detail: `${detail}, and ${flags.model} is not among them` };
 }
 
