@@ -26,6 +26,7 @@ export interface Provider {
   request: Pick<ModelRequest, "temperature" | "maxTokens" | "thinking">;
   toolChoice: ModelRequest["toolChoice"];
   extraBody: JsonObject;
+  headers: Record<string, string>;
   contextWindow: number | undefined;
   format: string | undefined;
   protocol: string | undefined;
@@ -69,6 +70,9 @@ const PROVIDER_TYPES = new Map(
 /** What these vendors' own clients add to an address. */
 const API_PATHS: Record<string, string> = { groq: "/openai/v1", mistral: "/v1" };
 
+/** In `extra_settings`, these are options of the vendors' own clients, and no part of the body. */
+const CLIENT_OPTIONS = ["extra_headers", "extra_query", "extra_body", "timeout"];
+
 /** The `agents` and `default_agent` of a workflow or of a file in `providers`. */
 export function readAgents(owner: Fields): { agents: Agent[]; defaultAgent: string | undefined } {
   const names = new Set<string>();
@@ -107,20 +111,24 @@ function readProvider(fields: Fields, type: string, model: string | undefined): 
   const address = fields.text("base_url")?.trim() || known.url;
   if (!address && api !== "local") fields.missing("base_url");
   const bare = address?.replace(/\/+$/, "");
-  fields.any("provider_identifier");
+  for (const key of ["provider_identifier", "timeout"]) fields.any(key);
   const { request, toolChoice, extraBody } = readSettings(fields, known.settings);
+  const extra = fields.object("extra_settings");
+  const url = bare?.endsWith("/v1") || !API_PATHS[type] ? address : bare + API_PATHS[type];
+  const query = String(new URLSearchParams(extra?.table("extra_query")));
   return {
     api,
     type,
     model,
-    baseUrl: bare?.endsWith("/v1") || !API_PATHS[type] ? address : bare + API_PATHS[type],
+    baseUrl: url && query ? `${url}${url.includes("?") ? "&" : "?"}${query}` : url,
     keyVariable,
     needsKey: keyVariable !== undefined && !known.keyIsOptional,
-    timeout: fields.number("timeout", 0.001) ?? 600,
+    timeout: extra?.number("timeout", 0.001) ?? fields.number("timeout", 0.001) ?? 600,
     retries: fields.count("max_retries", 0) ?? 2,
     request: { ...request, thinking: fields.flag("thinking") },
     toolChoice,
     extraBody,
+    headers: extra?.table("extra_headers") ?? {},
     contextWindow: fields.count("context_window", 1),
     format: fields.text("format"),
     protocol: fields.text("protocol"),
@@ -137,7 +145,8 @@ function readSettings(provider: Fields, declared: JsonObject): Pick<Provider, "r
   const body: JsonObject = {};
   for (const [name, usual] of Object.entries(declared)) {
     if (extra && Object.hasOwn(extra.raw, name)) throw extra.error(name, "is a setting", 'Move it to "settings".');
-    const value = settings?.any(name) ?? usual;
+    // A null leaves the field out, for models that refuse it.
+    const value = settings && Object.hasOwn(settings.raw, name) ? (settings.any(name) ?? null) : usual;
     if (value !== null && name !== "extra_body") body[name] = value;
   }
   const stray = Object.keys(settings?.raw ?? {}).find((name) => !Object.hasOwn(declared, name));
@@ -145,15 +154,18 @@ function readSettings(provider: Fields, declared: JsonObject): Pick<Provider, "r
     const hint = `Its settings are ${Object.keys(declared).join(", ")}. Put other fields in "extra_settings".`;
     throw settings.error(stray, "is not a setting of this provider type", hint);
   }
-  for (const [name, value] of Object.entries({ ...extra?.raw, ...settings?.object("extra_body")?.raw }))
-    setKey(body, name, value);
+  const merged = settings?.object("extra_body") ?? extra?.object("extra_body");
+  for (const fields of [settings, merged]) fields?.number("temperature", 0);
+  for (const [name, value] of Object.entries(extra?.raw ?? {}))
+    if (!CLIENT_OPTIONS.includes(name)) setKey(body, name, value);
+  for (const [name, value] of Object.entries(merged?.raw ?? {})) setKey(body, name, value);
 
   // The client adapts these to each server, and the limiter counts the reply's cap.
-  const { temperature: _temperature, tool_choice: _toolChoice, max_tokens, ...extraBody } = body;
-  const maxTokens = max_tokens ?? body.max_completion_tokens;
+  const { temperature, tool_choice: _toolChoice, max_tokens, ...extraBody } = body;
+  const maxTokens = max_tokens ?? body.max_completion_tokens ?? undefined;
   const named = settings?.raw.tool_choice instanceof Object ? settings.object("tool_choice") : undefined;
   const request = {
-    temperature: settings?.number("temperature", 0) ?? (declared.temperature as number | null) ?? undefined,
+    temperature: temperature === undefined || temperature === null ? undefined : Number(temperature),
     maxTokens: maxTokens === undefined ? undefined : Number(maxTokens),
   };
   const toolChoice = named

@@ -1,4 +1,13 @@
-import { getKey, HaftError, isObject, type Json, type JsonObject, nearest, stringifyJson } from "../../base/index.js";
+import {
+  getKey,
+  HaftError,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  nearest,
+  stringifyJson,
+} from "../../base/index.js";
 
 /** A file that is being read, and what was found in it that is odd but not wrong. */
 export interface Reading {
@@ -118,6 +127,12 @@ export class Fields {
     const list = this.list(key);
     if (list === undefined || list.every((item) => typeof item === "string")) return list;
     throw this.error(key, "must be a list of text");
+  }
+
+  /** An object whose values are all text, such as headers. */
+  table(key: string): Record<string, string> {
+    const entries = this.object(key);
+    return entries ? mapValues(entries.raw, (_, name) => entries.givenText(name)) : {};
   }
 
   /** A list of objects, each read by `read`. */

@@ -1,4 +1,4 @@
-import { type HaftError, isHaftError, type JsonObject, mapValues } from "../../base/index.js";
+import { type HaftError, isHaftError, type JsonObject } from "../../base/index.js";
 import { type Encoding, findEncoding } from "../io/encodings.js";
 import type { Splitter } from "../io/splitters.js";
 import { Fields } from "./fields.js";
@@ -83,16 +83,12 @@ function readHttpSink(fields: Fields): HttpSink {
   const method = fields.text("method")?.toUpperCase() ?? "POST";
   const methods = ["POST", "PUT", "PATCH"];
   if (!methods.includes(method)) throw fields.unknownChoice("method", method, methods);
-  const table = (key: string): Record<string, string> => {
-    const entries = fields.object(key);
-    return entries ? mapValues(entries.raw, (_, name) => entries.givenText(name)) : {};
-  };
   return {
     type: "http",
     url: fields.filledText("url"),
     method,
-    headers: table("headers"),
-    headersFromEnv: table("headers_from_env"),
+    headers: fields.table("headers"),
+    headersFromEnv: fields.table("headers_from_env"),
     asJson: fields.flag("as_json") ?? true,
     field: fields.text("field") ?? "content",
     timeout: fields.number("timeout", 0.001) ?? 30,

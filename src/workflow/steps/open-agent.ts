@@ -50,6 +50,7 @@ export async function openAgent(
     apiKeyName: provider.keyVariable,
     retries: provider.retries,
     extraBody: provider.extraBody,
+    headers: provider.headers,
     fetch: options.fetchFor?.(baseUrl) ?? nodeFetch,
   };
   const client = provider.api === "anthropic" ? anthropic(remote) : openaiCompatible({ ...remote, streamText: false });

@@ -44,6 +44,33 @@ test("a step sends the provider's settings, and keeps the reply as it is", async
   ]);
 });
 
+test.each([
+  { name: "a null setting is left out", provider: { settings: { temperature: null, top_p: null } }, sent: {} },
+  {
+    name: "extra_body has the last word",
+    provider: { settings: { temperature: 0.9, extra_body: { temperature: 0.3, top_p: 0.5 } } },
+    sent: { temperature: 0.3, top_p: 0.5 },
+  },
+  {
+    name: "a type with no extra_body setting takes it as an extra",
+    provider: { type: "groq", extra_settings: { extra_body: { seed: 1 } } },
+    sent: { temperature: 1, top_p: 1, seed: 1 },
+  },
+])("$name", async ({ provider, sent }) => {
+  const { run, server } = await project([sequential(step("s", "hi"))], { provider });
+  await run();
+  const { model: _model, messages: _messages, ...rest } = server.requests[0]?.body ?? {};
+  expect(rest).toEqual(sent);
+});
+
+test("the client's own options in extra_settings stay out of the body", async () => {
+  const extra_settings = { extra_headers: { "X-Title": "Digest" }, extra_query: { "api-version": "1" }, timeout: 30 };
+  const { run, server } = await project([sequential(step("s", "hi"))], { provider: { extra_settings, timeout: 5 } });
+  expect((await run("--quiet")).stderr).toBe("");
+  expect(server.requests).toMatchObject([{ query: "?api-version=1", headers: { "x-title": "Digest" } }]);
+  expect(Object.keys(server.requests[0]?.body).sort()).toEqual(["messages", "model", "temperature", "top_p"]);
+});
+
 test("an anthropic provider is asked in its own API", async () => {
   const claude = await anthropicServer([CALL, "five"]);
   const { run } = await project([sum()], { files, provider: { type: "anthropic", base_url: claude.origin } });
