@@ -12,6 +12,7 @@ import sys
 import types
 
 from tool_values import to_json
+from workspace_output import ThreadOutput
 from workspace_results import SentResults
 
 STAND_IN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "stand_in")
@@ -24,12 +25,14 @@ class WorkspaceModule:
         self.tools = {}
         self.adapters = {}
         self.sent_results = SentResults()
+        self.output = ThreadOutput()
 
     def load(self, text):
         sys.path[:1] = [STAND_IN]
         # These come last, so that a tools/math.py or tools/email.py hides nothing of Python's own.
         sys.path += [os.path.dirname(self.path), os.getcwd()]
         sys.argv = [self.path]
+        sys.stdout = self.output
         self.tools = {tool.name: tool for tool in (self.import_named() if self.spec else self.import_file(text))}
 
     def import_named(self):
@@ -84,7 +87,7 @@ class WorkspaceModule:
 
     def emit(self, slot, config, value, results):
         sink = self.adapter("sink", slot, config)
-        return self.with_results(results, lambda shown: sink.emit(json.loads(value), shown))
+        return self.with_results(results, lambda shown: self.output.capture(lambda: sink.emit(json.loads(value), shown)))
 
     def with_results(self, message, work):
         """None asks Haft to send the results whole, and says that the adapter has not run."""

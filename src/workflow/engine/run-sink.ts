@@ -22,9 +22,7 @@ export async function runSink(process: SinkProcess, frame: Frame): Promise<void>
   checkGate(process, run.workflow, run.options);
   const value = valueToWrite(process, results);
   const place = { id: `sink ${process.id}${frame.rounds}`, where: whereIs(frame, process.name) };
-  // What is printed or added to a file keeps the order of the items, however many run at once.
-  if (sink.type === "stream" || ("appends" in sink && sink.appends))
-    await Promise.all([frame.earlierItems, run.awaitTurn?.()]);
+  if (sink.type === "stream" || ("appends" in sink && sink.appends)) await awaitTurn(frame);
   let recorded: Value = null;
   if (sink.type === "stream") {
     const prefix = fillStrictly(sink.prefix, results, "the sink's prefix");
@@ -35,6 +33,11 @@ export async function runSink(process: SinkProcess, frame: Frame): Promise<void>
   if (recordAs !== undefined) results.set("outputs", recordAs, recorded);
   const files = Array.isArray(recorded) ? plural(recorded.length, "file") : recorded;
   report(frame, process.name, `${process.from} to ${"path" in sink ? files : "name" in sink ? sink.name : sink.type}`);
+}
+
+/** What is printed or added to a file keeps the order of the items, however many run at once. */
+async function awaitTurn({ earlierItems, run }: Frame): Promise<void> {
+  await Promise.all([earlierItems, run.awaitTurn?.()]);
 }
 
 export function checkGate({ sink }: SinkProcess, { plugins }: Workflow, { allowWrites }: RunSettings): void {
@@ -107,19 +110,27 @@ function post(sink: HttpSink, value: Value, place: Place, frame: Frame): Promise
   );
 }
 
-function emit(sink: AdapterSpec, value: Value, place: Place, frame: Frame): Promise<Value> {
+async function emit(sink: AdapterSpec, value: Value, place: Place, frame: Frame): Promise<Value> {
   const { workflow, signal } = frame.run;
   const adapter = workflow.plugins.sink(sink);
-  return writeOnce(
+  let text = "";
+  const recorded = await writeOnce(
     {
       ...place,
       content: digest([sink.config, writeValue(value)]),
       isRepeatable: !adapter.writes,
       async perform(begin) {
         await begin();
-        return adapter.emit(value, sink.config, frame.results, signal);
+        const emitted = await adapter.emit(value, sink.config, frame.results, signal);
+        text = emitted.printed ?? "";
+        return emitted.value;
       },
     },
     frame,
   );
+  if (text !== "") {
+    await awaitTurn(frame);
+    frame.run.emit({ type: "print", stream: "stdout", text });
+  }
+  return recorded;
 }

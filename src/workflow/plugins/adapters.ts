@@ -41,7 +41,13 @@ export interface LoadedSource extends LoadedAdapter {
 
 export interface LoadedSink extends LoadedAdapter {
   writes: boolean;
-  emit(value: Value, config: JsonObject, results: Results, signal: AbortSignal): Promise<Value>;
+  /** `printed` is what it wrote to standard output in a process of its own. */
+  emit(
+    value: Value,
+    config: JsonObject,
+    results: Results,
+    signal: AbortSignal,
+  ): Promise<{ value: Value; printed?: string }>;
 }
 
 export interface AdapterModule {

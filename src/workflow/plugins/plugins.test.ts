@@ -67,6 +67,33 @@ test("a Python adapter keeps its state from item to item, apart from another of 
   ]);
 });
 
+/** An adapter file with the sink "own", whose `from_dict` sets `self.out` to `out`. */
+const ownSink = (out: string, emit: string, top = "") => ({
+  ".haft/adapter/output/own.py": `import csv, datetime, sys, time
+from ToolAgents.pipelines import Sink, register_sink_type
+${top}
+@register_sink_type
+class Own(Sink):
+    sink_type = "own"
+    writes = False
+    @classmethod
+    def from_dict(cls, data):
+        self = cls()
+        self.out = ${out}
+        return self
+    def emit(self, value, results): ${emit}
+`,
+});
+
+test("what a Python sink prints is the run's output, in the order of the items", async () => {
+  const emit = 'print("é", end=" "); time.sleep(value / 10); self.out.writerow([value]); sys.stdout.buffer.write(b"|")';
+  const { cli, run } = await project([map("[3, 0]", { body: sink("own", "item"), concurrency: 2 })], {
+    files: ownSink("csv.writer(sys.stdout)", emit),
+  });
+  expect((await cli(["run", "w", "--output", "inputs"])).stdout).toBe("é 3\r\n|é 0\r\n|{}\n");
+  expect(await run()).toMatchObject({ outputs: { each_results: [{}, {}] }, stderr: expect.stringContaining("é 3") });
+});
+
 test.each([
   { last: sink({ type: "mail", text: "" }), error: "--allow-writes" },
   { last: source({ type: "shout" }), error: "processes[1].source was refused by its adapter" },

@@ -80,8 +80,11 @@ export async function loadPythonModule(
       {
         writes,
         check: check("sink"),
-        emit: (value, config, results, signal) =>
-          askAdapter("emit", { config, value: writeValue(value) }, results, signal),
+        async emit(given, config, results, signal) {
+          const answer = await askAdapter("emit", { config, value: writeValue(given) }, results, signal);
+          const [value, printed] = answer as [Value, string];
+          return { value, printed };
+        },
       },
     ]),
     close: () => runner.close(),

@@ -48,7 +48,9 @@ export async function loadScriptAdapters(path: string, layout: Layout): Promise<
         {
           check,
           writes: sink.writes !== false,
-          emit: (value, ...rest) => run((context) => sink.emit(toJson(value), context), ...rest),
+          emit: async (value, ...rest) => ({
+            value: await run((context) => sink.emit(toJson(value), context), ...rest),
+          }),
         },
       ]),
   };
