@@ -57,6 +57,8 @@ class Runner:
         start_thread(self.read, requests)
         for call in iter(self.turns.get, None):
             self.run(call)
+        # The reading thread outlives this one, and would keep the files that adapters hold from being flushed and closed.
+        self.module = None
 
     def read(self, requests):
         for line in requests:

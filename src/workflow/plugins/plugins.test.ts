@@ -95,6 +95,17 @@ test("what a Python sink prints is the run's output, in the order of the items",
 });
 
 test.each([
+  { holder: "the adapter", out: 'open("out.txt", "w")', top: "" },
+  { holder: "the module", out: "LOG", top: 'LOG = open("out.txt", "w")' },
+])("a file that $holder leaves open has its text when the run ends", async ({ out, top }) => {
+  const { run, read } = await project([map("['a', 'b']", { body: sink("own", "item") })], {
+    files: ownSink(out, "self.out.write(value)", top),
+  });
+  await run();
+  expect(read("out.txt")).toBe("ab");
+});
+
+test.each([
   { last: sink({ type: "mail", text: "" }), error: "--allow-writes" },
   { last: source({ type: "shout" }), error: "processes[1].source was refused by its adapter" },
   { last: source({ type: "shuot" }), error: 'Did you mean "shout"?' },
