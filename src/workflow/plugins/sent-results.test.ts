@@ -79,14 +79,17 @@ test("a section that is a map's item is seen as it then stands", async () => {
   });
 });
 
-test("Python is told to drop the values of past items, and keeps what they share", () => {
+test.each([
+  { size: "small", items: 1000, itemOf: () => [], kept: 258 },
+  { size: "large", items: 10, itemOf: () => ["x".repeat(10_000_000)], kept: 5 },
+])("Python is told to drop the $size values of past items, and keeps what they share", ({ items, itemOf, kept }) => {
   const [sent, results, held] = [new SentResults(), new Results(), new Set<number>()];
   results.set("inputs", "rows", []);
-  for (let item = 0; item < 1000; item++) {
-    results.set("vars", "item", []);
+  for (let item = 0; item < items; item++) {
+    results.set("vars", "item", itemOf());
     const { keep, drop } = sent.messageFor(results);
     for (const [id] of keep) held.add(id);
     for (const id of drop) held.delete(id);
   }
-  expect([held.size, held.has(1)]).toEqual([258, true]);
+  expect([held.size, held.has(1)]).toEqual([kept, true]);
 });

@@ -6,6 +6,8 @@ import type { Value } from "../values/value.js";
 const LONG_TEXT = 256;
 /** How many values Python keeps besides those of the latest call. Items that run at once each have their own. */
 const SPARE_VALUES = 256;
+/** How much text those may come to, as each item of a map may have read a large file. */
+const SPARE_CHARACTERS = 32_000_000;
 
 /** The results as assets/python/workspace_module.py takes them. Lists keep the order of keys, where objects may not. */
 export type ResultsMessage = {
@@ -18,7 +20,7 @@ export type ResultsMessage = {
 /** Remembers the values that one Python process was sent, so that the items of a map do not each send its whole list. */
 export class SentResults {
   /** Least recently used first. Values are never changed in place, so identity is enough. */
-  readonly #ids = new Map<Value, number>();
+  readonly #kept = new Map<Value, { id: number; length: number }>();
   #lastId = 0;
 
   /** With `isWhole`, the message leans on no earlier one. */
@@ -28,11 +30,12 @@ export class SentResults {
     const refer = (value: Value): string | number => {
       const isLarge = typeof value === "string" ? value.length > LONG_TEXT : typeof value === "object" && value;
       if (!isLarge) return writeValue(value);
-      const earlier = this.#ids.get(value);
-      const id = earlier ?? ++this.#lastId;
-      if (earlier === undefined || isWhole) keep.push([id, writeValue(value)]);
-      this.#ids.delete(value);
-      this.#ids.set(value, id);
+      const earlier = this.#kept.get(value);
+      const id = earlier?.id ?? ++this.#lastId;
+      const text = earlier && !isWhole ? "" : writeValue(value);
+      if (text !== "") keep.push([id, text]);
+      this.#kept.delete(value);
+      this.#kept.set(value, earlier ?? { id, length: text.length });
       used.add(id);
       return id;
     };
@@ -40,14 +43,17 @@ export class SentResults {
       name,
       [...section].map(([key, value]) => [String(key), refer(value)]),
     ]);
-    return { sections, keep, drop: this.#forgetAllBut(used.size + SPARE_VALUES) };
+    return { sections, keep, drop: this.#forgetSpare(used) };
   }
 
-  #forgetAllBut(count: number): number[] {
+  #forgetSpare(used: Set<number>): number[] {
+    const spare = [...this.#kept].filter(([, { id }]) => !used.has(id));
+    let characters = spare.reduce((sum, [, { length }]) => sum + length, 0);
     const forgotten: number[] = [];
-    for (const [value, id] of this.#ids) {
-      if (this.#ids.size <= count) break;
-      this.#ids.delete(value);
+    for (const [value, { id, length }] of spare) {
+      if (spare.length - forgotten.length <= SPARE_VALUES && characters <= SPARE_CHARACTERS) break;
+      characters -= length;
+      this.#kept.delete(value);
       forgotten.push(id);
     }
     return forgotten;
