@@ -177,6 +177,18 @@ test("a model that will not call, though it must, fails its step with that reaso
   expect((await run()).stderr).toContain("the agent's tool_choice demands one");
 });
 
+test.each([
+  { window: undefined, isWhole: true },
+  { window: 32_000, isWhole: false },
+])("with a context_window of $window, a long result is whole: $isWhole", async ({ window, isWhole }) => {
+  const { run } = await project([sum()], {
+    files: { ".haft/tools/sums.js": counter().replace("a + b;", '"word ".repeat(20_000);') },
+    provider: { context_window: window },
+    script: (body: any) => (body.messages.at(-1).role === "tool" ? `${body.messages.at(-1).content.length}` : CALL),
+  });
+  expect(Number((await run()).outputs.sum) === 100_000).toBe(isWhole);
+});
+
 test("a tool that needs approval waits for it", async () => {
   const { run, read } = await project([sum()], {
     files: { ".haft/tools/sums.js": counter("needsApproval: true,") },

@@ -1,5 +1,5 @@
 import { findProfile } from "../../advisor/node.js";
-import { HaftError, plural } from "../../base/index.js";
+import { HaftError, limit, plural } from "../../base/index.js";
 import { getFormat } from "../../formats/index.js";
 import { findLock } from "../../guard/node.js";
 import { type CallResult, call } from "../../loop/index.js";
@@ -54,7 +54,7 @@ export async function answerWithTools(calls: StepCalls, messages: readonly Messa
 async function takeTurns(calls: StepCalls, messages: readonly Message[], isNative: boolean): Promise<CallResult> {
   const { step, agent, frame, signal } = calls;
   const { workflow, options } = frame.run;
-  const { format, protocol, api, toolChoice, request } = agent.provider;
+  const { format, protocol, api, toolChoice, request, contextWindow } = agent.provider;
   const { thinking, ...sampling } = request;
   const { cwd } = workflow.layout;
   const model: Model = {
@@ -84,6 +84,8 @@ async function takeTurns(calls: StepCalls, messages: readonly Message[], isNativ
     sequential: true,
     // A small model repeats a call that has just succeeded, where a large one means to.
     allowRepeats: api !== "local",
+    // A step that reads a document through a tool needs all of it, unless the window is known to be short.
+    maxResultChars: api === "local" || contextWindow !== undefined ? undefined : limit("replyBytes"),
     toolTimeoutMs: TOOL_TIMEOUT_MS,
     approve: options.approve,
     throwOnError: true,
