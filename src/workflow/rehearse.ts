@@ -193,14 +193,14 @@ class Walk {
 
   #sink(process: SinkProcess, results: KnownResults): void {
     const { sink } = process;
-    const { environment } = this.workflow;
+    const { environment, file } = this.workflow;
     checkGate(process, this.workflow, this.settings);
     const value = known(() => valueToWrite(process, results));
     if (sink.type === "stream") known(() => fillStrictly(sink.prefix, results, "the sink's prefix"));
     else if (sink.type === "http") {
       // A worker has its own variables.
       if (!this.settings.mapRunner) headersOf(sink, environment);
-      known(() => urlOf(sink, results, this.inputs, this.settings.allowHosts));
+      known(() => urlOf(sink, results, { processes: file.processes, inputs: this.inputs }, this.settings.allowHosts));
     } else if (sink.type !== "adapter") this.#files(sink, value, results);
     this.hasWritten ||= sink.type !== "stream";
   }

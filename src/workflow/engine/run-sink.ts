@@ -94,7 +94,7 @@ async function save(sink: FileSink, value: Value, place: Place, frame: Frame): P
 
 function post(sink: HttpSink, value: Value, place: Place, frame: Frame): Promise<Value> {
   const { workflow, inputs, options, signal } = frame.run;
-  const url = urlOf(sink, frame.results, inputs, options.allowHosts);
+  const url = urlOf(sink, frame.results, { processes: workflow.file.processes, inputs }, options.allowHosts);
   const request = { headers: headersOf(sink, workflow.environment), body: bodyOf(sink, value), signal };
   return writeOnce(
     {

@@ -1,6 +1,7 @@
 import { errorMessage, HaftError, mapValues } from "../../base/index.js";
 import type { Fetch } from "../../models/index.js";
 import { systemErrorCode } from "../../system/node.js";
+import { allProcesses, type Process } from "../document/document.js";
 import type { HttpSink } from "../document/io-specs.js";
 import type { Environment } from "../environment.js";
 import { fillPath, fillTemplate, type Lookup } from "../placeholders.js";
@@ -15,7 +16,12 @@ type FetchInit = Parameters<Fetch>[1];
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|CONNECT_TIMEOUT|ERR_INVALID_|ERR_TLS|.*CERT)/;
 
 /** Where the sink sends to. A host that only a model or a file chose must be in `allowed`. */
-export function urlOf(sink: HttpSink, results: Lookup, inputs: Dict, allowed: readonly string[] = []): URL {
+export function urlOf(
+  sink: HttpSink,
+  results: Lookup,
+  { processes, inputs }: { processes: readonly Process[]; inputs: Dict },
+  allowed: readonly string[] = [],
+): URL {
   const text = fillPath(sink.url, results, "the sink's url");
   const url = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
   if (!url)
@@ -29,10 +35,21 @@ export function urlOf(sink: HttpSink, results: Lookup, inputs: Dict, allowed: re
     (written.match(/https?:\/\/[^\s/?#"\\]+/gi) ?? []).some(
       (each) => URL.canParse(each) && new URL(each).host === url.host,
     );
-  if (names(fillTemplate(sink.url, given, () => {})) || names(writeValue(inputs))) return url;
+  const isIn = (template: string): boolean => names(fillTemplate(template, given, () => {}));
+  if (isIn(sink.url) || addressesIn(processes).some(isIn) || names(writeValue(inputs))) return url;
   throw new HaftError("path_refused", `neither the workflow nor its inputs name the host ${url.host}`, {
     hint: `To send to it all the same, pass --allow-host ${url.host}.`,
   });
+}
+
+/** The templates and text sources that hold only an address. One that is mentioned in prose is no place to send to. */
+function addressesIn(processes: readonly Process[]): string[] {
+  return allProcesses(processes)
+    .flatMap((each) => {
+      if (each.type === "template") return each.template;
+      return each.type === "source" && each.source.type === "text" ? each.source.text : [];
+    })
+    .filter((text) => /^https?:\S+$/i.test(text));
 }
 
 export function headersOf(sink: HttpSink, environment: Environment): Record<string, string> {

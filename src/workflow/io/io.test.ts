@@ -224,6 +224,17 @@ test("an http sink sends its secret header, and only to a host that the user nam
   expect((await chosen.run("--allow-writes", "--resume", "--allow-host", "127.0.0.1")).outputs.status).toBe(201);
 });
 
+test.each([
+  { holder: "a template", make: (text: string) => template(text, "to"), code: 0 },
+  { holder: "a text source", make: (text: string) => source({ type: "text", text }, { result_key: "to" }), code: 0 },
+  { holder: "only prose", make: (text: string) => template(`See ${text}`), url: "{draft}", code: 1 },
+])("an http sink whose address is in $holder exits $code", async ({ make, url = "{to}/hook", code }) => {
+  const hook = await httpServer(() => ({ status: 201 }));
+  const processes = [make(hook.origin), ask, sink({ type: "http", url }, "draft")];
+  const { run } = await project(processes, { script: [hook.origin] });
+  expect([(await run("--allow-writes")).code, hook.requests.length]).toEqual([code, 1 - code]);
+});
+
 test("each write of an http sink has its own connection, so none is sent again for a stale one", async () => {
   const hook = await httpServer(() => ({ status: 201 }));
   const post = sink({ type: "http", url: hook.origin }, "draft");
