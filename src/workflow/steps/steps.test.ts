@@ -189,6 +189,17 @@ test.each([
   expect(Number((await run()).outputs.sum) === 100_000).toBe(isWhole);
 });
 
+test.each([
+  { reply: "Result: add(a=2, b=3)", isAnswer: true },
+  { reply: '```json\n{"tool": "add", "args": {"b": 3, "a": 2}, "result": 5}\n```', isAnswer: true },
+  { reply: '{"name": "Ada", "parameters": {"sum": 5}}', isAnswer: true },
+  { reply: TEXT_CALL.replace("2", "5"), isAnswer: false, log: "++" },
+  { reply: "<tool_call>{oops}</tool_call>", isAnswer: false },
+])("after a native call, $reply is the answer: $isAnswer", async ({ reply, isAnswer, log = "+" }) => {
+  const { run, read } = await project([sum()], { files, script: [CALL, reply, "eight"] });
+  expect([(await run()).outputs.sum, read("calls.log")]).toEqual([isAnswer ? reply : "eight", log]);
+});
+
 test("a tool that needs approval waits for it", async () => {
   const { run, read } = await project([sum()], {
     files: { ".haft/tools/sums.js": counter("needsApproval: true,") },
