@@ -68,7 +68,8 @@ export function isRunnable(item: Checked): item is Runnable {
 }
 
 function correction(problems: readonly string[]): string {
-  return `Not run, as its arguments are invalid. ${listSome(problems, MOST_PROBLEMS, "; ")}.`;
+  const listed = listSome(problems, MOST_PROBLEMS, "; ");
+  return `Not run, as its arguments are invalid. ${listed}${/[.?!]$/.test(listed) ? "" : "."}`;
 }
 
 function noSuchTool(name: string, tools: readonly Tool[]): string {

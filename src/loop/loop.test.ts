@@ -184,6 +184,28 @@ describe("repeats", () => {
     ]);
   });
 
+  const shown = 'get_forecast(city="Oslo")';
+  test.each([
+    { reply: `It is snowing.\n\nTool used: \`${shown}\``, runs: 1 },
+    { reply: `Steps:\n- ${shown}\n- Read it. Let me know if you need more.`, runs: 1 },
+    { reply: '```json\n{"tool": "get_forecast", "args": {"city": "Oslo"}, "result": "snow"}\n```', runs: 1 },
+    { reply: shown, runs: 2 },
+    { reply: `Checking again:\n${shown}`, runs: 2 },
+    { reply: `Next:\n${shown.replace("Oslo", "Bergen")}`, runs: 2 },
+    { reply: `It is snowing.\n${OSLO}`, runs: 2 },
+  ])("a tool has run $runs times after $reply, where repeats are allowed", async ({ reply, runs }) => {
+    const { options, execute } = setUp([OSLO, reply, "Snow."], { allowRepeats: true });
+    expect([(await call(options)).final_text, execute.mock.calls.length]).toEqual([runs > 1 ? "Snow." : reply, runs]);
+  });
+
+  test("a call that failed is tried again in any syntax", async () => {
+    const execute = vi.fn().mockRejectedValueOnce(new Error("busy")).mockResolvedValue("done");
+    const { options } = setUp([tagged("work"), "So:\nwork()", "Done."], {
+      tools: [defineTool({ name: "work", execute })],
+    });
+    expect([(await call(options)).final_text, execute.mock.calls.length]).toEqual(["Done.", 2]);
+  });
+
   test("with allowRepeats it is, up to maxSteps", async () => {
     const { options, execute } = setUp(() => OSLO, { allowRepeats: true, maxSteps: 3 });
     expect([(await call(options)).stopped, execute.mock.calls.length]).toEqual(["max_steps", 3]);

@@ -1,4 +1,5 @@
 import { canonicalJson } from "../base/index.js";
+import type { Message, ToolCallPart } from "../models/index.js";
 import type { Tool } from "../tools/index.js";
 import { type Checked, isRunnable } from "./check-calls.js";
 import type { Execution, PendingCall, Step } from "./records.js";
@@ -46,4 +47,18 @@ export function isStuck(steps: readonly Step[]): boolean {
 /** How many of the last steps held nothing but invalid calls. */
 export function invalidInARow(steps: readonly Step[]): number {
   return steps.length - 1 - steps.findLastIndex(({ executed }) => executed.some(({ status }) => status !== "invalid"));
+}
+
+/** The calls of a conversation that got a result other than an error. */
+export function succeededCalls(conversation: readonly Message[]): ToolCallPart[] {
+  const latest = new Map<string, ToolCallPart>();
+  const succeeded: ToolCallPart[] = [];
+  for (const { content } of conversation) {
+    for (const part of content) {
+      if (part.type === "tool_call") latest.set(part.id, part);
+      const call = part.type === "tool_result" && !part.is_error && latest.get(part.call_id);
+      if (call) succeeded.push(call);
+    }
+  }
+  return succeeded;
 }

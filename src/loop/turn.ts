@@ -26,6 +26,7 @@ import { constraintFields } from "./constraint.js";
 import { promptMessages } from "./conversation.js";
 import { type Likelihood, likelihoods } from "./judgement/likelihood.js";
 import { isNative, type TurnPlan } from "./plan.js";
+import { succeededCalls } from "./repeats.js";
 import { enforceChoice } from "./tool-choice.js";
 
 const DEFAULT_MAX_TOKENS = 1024;
@@ -53,14 +54,15 @@ export async function takeTurn(
   messages: readonly MessageInput[],
   options: { signal?: AbortSignal } = {},
 ): Promise<Turn> {
-  const request = requestFor(plan, messages.map(toMessage), options.signal ?? plan.options.signal);
+  const conversation = messages.map(toMessage);
+  const request = requestFor(plan, conversation, options.signal ?? plan.options.signal);
   const started = performance.now();
   const reply = await complete(plan.options.model, request);
   return toTurn(
     plan,
     request,
     reply,
-    parseReply(textOf(reply.content), { ...parseOptions(plan), ...endingOf(reply) }),
+    parseReply(textOf(reply.content), { ...parseOptions(plan), ...endingOf(reply, conversation) }),
     started,
   );
 }
@@ -75,7 +77,7 @@ export async function* streamTurn(plan: TurnPlan, conversation: readonly Message
     else if (event.type === "call_start") yield { type: "call_start", index: event.index, name: event.name };
     else if (event.type !== "done") yield event;
     else {
-      const events = parser.end(endingOf(event.reply));
+      const events = parser.end(endingOf(event.reply, conversation));
       const { result } = events.pop() as Extract<ReplyEvent, { type: "done" }>;
       yield* events as TurnEvent[];
       const turn = toTurn(plan, request, event.reply, result, started);
@@ -120,8 +122,12 @@ function parseOptions({ protocol, options }: TurnPlan): ParseOptions {
   return { tools, protocol, lenient: !strict, rule, undeclared };
 }
 
-function endingOf({ content, finish_reason }: ModelReply): ReplyEnding {
-  return { cutOff: finish_reason === "length", nativeCalls: content.filter((part) => part.type === "tool_call") };
+function endingOf({ content, finish_reason }: ModelReply, conversation: readonly Message[]): ReplyEnding {
+  return {
+    cutOff: finish_reason === "length",
+    nativeCalls: content.filter((part) => part.type === "tool_call"),
+    succeededCalls: succeededCalls(conversation),
+  };
 }
 
 function toTurn(plan: TurnPlan, request: ModelRequest, reply: ModelReply, parsed: ParseResult, started: number): Turn {

@@ -5,7 +5,7 @@ import { saysNoTool } from "./no-call.js";
 /** Unmarked syntaxes that prose and data rarely fall into by chance. */
 const DISTINCT = new Set(["json_object", "python_call", "python_list_call"]);
 
-function isMarked({ draft }: Found): boolean {
+export function isMarked({ draft }: Found): boolean {
   return draft.syntax.closers !== undefined;
 }
 

@@ -13,6 +13,7 @@ import { Scanner } from "./reading/scanner.js";
 import { SyntaxSet } from "./reading/syntax-set.js";
 import { ToolIndex } from "./reading/tool-index.js";
 import { getProtocol, LENIENT_SYNTAXES } from "./registry.js";
+import { isReport } from "./reports.js";
 import { type ParseResult, type ReplyEvent, RULES, type Rule } from "./result.js";
 import { summarize } from "./summarize.js";
 
@@ -35,6 +36,8 @@ export interface ReplyEnding {
   cutOff?: boolean;
   /** Calls that the endpoint parsed itself. They are repaired and validated like any other. */
   nativeCalls?: readonly NativeCall[];
+  /** Earlier calls of the conversation that succeeded. An answer that only tells of them is text. */
+  succeededCalls?: readonly NativeCall[];
 }
 
 export interface ReplyParser {
@@ -95,13 +98,13 @@ class Parser {
     this.#task.next();
   }
 
-  end(lastChunk: string, { cutOff = false, nativeCalls = [] }: ReplyEnding): ParseResult {
+  end(lastChunk: string, { cutOff = false, nativeCalls = [], succeededCalls = [] }: ReplyEnding): ParseResult {
     const reading = this.#reading;
     reading.input.append(this.#admit(lastChunk));
     reading.input.ended = true;
     reading.cutOff = cutOff;
     runToEnd(this.#task);
-    this.#rereadDoubtfulCallsAsText(nativeCalls.length > 0);
+    this.#rereadDoubtfulCallsAsText(nativeCalls.length > 0, succeededCalls);
     const native = nativeCalls.map((call, at) =>
       readNativeCall(call, at, reading.tools, { ...this.#judging, cutOff: cutOff && at === nativeCalls.length - 1 }),
     );
@@ -133,9 +136,14 @@ class Parser {
     return this.#highSurrogate + chunk;
   }
 
-  #rereadDoubtfulCallsAsText(hasNativeCalls: boolean): void {
+  #rereadDoubtfulCallsAsText(hasNativeCalls: boolean, succeeded: readonly NativeCall[]): void {
     const { input, tools, lenient, cutOff } = this.#reading;
-    const readAsText = doubtfulStarts(this.collector.found, hasNativeCalls, this.collector.prose);
+    const { found, prose } = this.collector;
+    if (found.length === 0) return;
+    const isNative = this.#judging.protocol?.id === "native";
+    const readAsText = isReport(found, succeeded, { whole: () => input.since(0), prose, isNative })
+      ? new Set(found.map(({ draft }) => draft.start))
+      : doubtfulStarts(found, hasNativeCalls, prose);
     if (readAsText.size === 0) return;
     this.collector.retract("");
     const again = new Reading(Cursor.over(input.since(0)), tools, this.collector, lenient);

@@ -8,7 +8,6 @@ import { getProtocol } from "../../protocols/index.js";
 import { type TraceCall, traceOfRun } from "../../traces/index.js";
 import type { Provider } from "../document/agents.js";
 import { report, warn } from "../engine/run.js";
-import { ClosingAnswer } from "./closing-answer.js";
 import type { Answer, StepCalls } from "./step-calls.js";
 
 /** A workflow's tools may do slow work, and a step's own deadline can be shorter. */
@@ -58,17 +57,16 @@ async function takeTurns(calls: StepCalls, messages: readonly Message[], isNativ
   const { format, protocol, api, toolChoice, request, contextWindow } = agent.provider;
   const { thinking, ...sampling } = request;
   const { cwd } = workflow.layout;
-  const tools = workflow.plugins.toolsOf(step);
-  const closing = new ClosingAnswer(tools);
   const model: Model = {
     ...withStream(agent.model, async function* (asked) {
-      const reply = closing.screen(await calls.reply(asked));
+      const reply = await calls.reply(asked);
       yield { type: "text", text: textOf(reply.content) };
       yield { type: "done", reply };
     }),
     supports: async (capability, how) =>
       capability === "native_tools" ? isNative : agent.model.supports(capability, how),
   };
+  const tools = workflow.plugins.toolsOf(step);
   const usesProfile = !options.noProfile && format === undefined && protocol === undefined;
   const result = await call({
     ...{ model, messages, format, protocol, sampling, thinking, toolChoice, signal },
@@ -93,8 +91,6 @@ async function takeTurns(calls: StepCalls, messages: readonly Message[], isNativ
     throwOnError: true,
   });
   for (const message of result.warnings) warn(frame, `${step.name}: ${message}`);
-  const last = result.steps.at(-1);
-  if (last) last.reply = closing.text ?? last.reply;
   return result;
 }
 
