@@ -62,12 +62,18 @@ export async function forward(upstream: Upstream, caller: Caller, timeoutMs: num
         const wasTurnedAway =
           connection.failure && isHaftError(error) && [400, 404].includes(Number(error.details.status));
         if (wasTurnedAway && !isRetry) continue;
-        if (!isHaftError(error) || error.message !== connection.failure?.message) throw error;
-        throw new HaftError(error.code, error.message, { hint: `${UNSURE} The next one reconnects.` });
+        if (!isHaftError(error) || !leavesDoubt(error)) throw error;
+        const hint = connection.failure ? `${UNSURE} The next one reconnects.` : UNSURE;
+        throw new HaftError(error.code, error.message, { hint });
       }
     }
   } finally {
     clearTimeout(timer);
     caller.signal.removeEventListener("abort", cancel);
   }
+}
+
+/** Whether a server failed without refusing the request. */
+function leavesDoubt({ details: { server, status, rpc_code } }: HaftError): boolean {
+  return server !== undefined && rpc_code === undefined && (status === undefined || Number(status) >= 500);
 }

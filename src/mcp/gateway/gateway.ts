@@ -1,5 +1,13 @@
 import { isSpecType, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { describeError, HaftError, isHaftError, type JsonObject, jsonEqual, truncate } from "../../base/index.js";
+import {
+  describeError,
+  HaftError,
+  isHaftError,
+  type JsonObject,
+  jsonEqual,
+  stringifyJson,
+  truncate,
+} from "../../base/index.js";
 import type { Retriever } from "../../search/index.js";
 import { checkWritable } from "../../system/node.js";
 import type { Tool } from "../../tools/index.js";
@@ -136,9 +144,9 @@ export class Gateway {
 
   #definitions(): JsonObject[] {
     const exposed = this.#exposed().map(({ name, tool }) => definitionOf({ ...tool, name }));
-    // A client refuses the whole list for one tool that is out of shape.
+    // A client refuses the whole list for one tool that is out of shape, as that client reads it.
     const valid = exposed.filter((definition) => {
-      const isValid = isSpecType.Tool(definition);
+      const isValid = isSpecType.Tool(JSON.parse(stringifyJson(definition)));
       if (!isValid) this.fleet.warnOnce(`${definition.name} is not exposed, as its definition breaks MCP's rules`);
       return isValid;
     });

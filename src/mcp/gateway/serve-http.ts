@@ -5,10 +5,11 @@ import {
   createMcpHandler,
   isLegacyRequest,
   ProtocolErrorCode,
+  type RequestId,
   readRequestBody,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { atMost, isObject, type Json, limit, limitError, tryParseJson } from "../../base/index.js";
+import { atMost, isObject, type Json, type JsonObject, limit, limitError, tryParseJson } from "../../base/index.js";
 import { tagBigIntegers, untagBigIntegers } from "../../sources/node.js";
 import { type AccessRules, listen } from "../../system/node.js";
 import { Bell } from "./bell.js";
@@ -62,7 +63,8 @@ export async function serveGatewayOverHttp(
 
   async function route(request: Request, parsedBody: Json | undefined): Promise<Response> {
     const id = request.headers.get("mcp-session-id");
-    const isOpening = isObject(parsedBody) && parsedBody.method === "initialize";
+    const { method, params }: JsonObject = isObject(parsedBody) ? parsedBody : {};
+    const isOpening = method === "initialize";
     if ((id === null && !isOpening) || !(await isLegacyRequest(request, parsedBody))) {
       return sessionless.fetch(request, { parsedBody });
     }
@@ -71,6 +73,9 @@ export async function serveGatewayOverHttp(
     if (id !== null && !isOpening && sessions.delete(id)) sessions.set(id, transport);
     const response = await transport.handleRequest(request, { parsedBody });
     if (transport.sessionId === undefined) await transport.close();
+    // A cancelled request gets no answer, so the SDK would keep its stream open for good.
+    if (method === "notifications/cancelled" && isObject(params))
+      transport.closeSSEStream(params.requestId as RequestId);
     return response;
   }
 

@@ -84,7 +84,11 @@ class LineTransport implements Transport {
     if (method === "subscriptions/listen") this.#listens.set(id, subscribeForListen(this.#fleet, fields));
     else if (method === "notifications/cancelled" && isObject(params)) this.#settle(params.requestId);
     else if (method !== undefined && id !== undefined) this.#unanswered.add(id);
-    this.onmessage?.(message);
+    try {
+      this.onmessage?.(message);
+    } catch {
+      // The SDK quotes an answer that nobody waits for with JSON.stringify, which throws on a bigint.
+    }
   }
 
   #refuse(id: Json, code: number, message: string): void {

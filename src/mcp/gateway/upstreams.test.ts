@@ -105,6 +105,15 @@ test("slow, noisy and dead servers do not hold up a good one, and the dead are t
   ]);
 });
 
+test("what a server logged of an earlier call is not given as the reason for its death", async () => {
+  const { command, args } = stdioWorkshop();
+  const logs = "data:text/javascript,console.error('Error: long ago')";
+  const gateway = startGateway({ bench: { command, args: ["--import", logs, ...args] } }, ["--verbose"]);
+  const client = await gateway.connect();
+  await eventually(() => expect(gateway.log()).toContain("long ago"));
+  expect(textOf(await client.call("crash"))).toContain("exited with code 7. The request may still");
+});
+
 test("a call that takes too long is cancelled, and only a server that has hung is restarted", async () => {
   const client = await startGateway({ bench: stdioWorkshop() }, ["--timeout", "0.5"]).connect();
   const status = async () => (await client.call("status")).structuredContent;

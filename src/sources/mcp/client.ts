@@ -4,7 +4,7 @@ import { packageVersion } from "../../system/node.js";
 import type { McpServer } from "./config.js";
 import type { McpConnection, McpConnectOptions } from "./connection.js";
 import { httpStatus, serverFailure } from "./failures.js";
-import { httpTransport } from "./http-transport.js";
+import { HttpTransport } from "./http-transport.js";
 import { DEFAULT_TIMEOUT_MS, Session } from "./session.js";
 import { StdioTransport } from "./stdio-transport.js";
 
@@ -53,7 +53,7 @@ export async function connect(server: McpServer, options: McpConnectOptions = {}
 function attempts(server: McpServer, { listener, wholeTree }: McpConnectOptions): Attempt[] {
   const transport = (): Transport =>
     "url" in server
-      ? httpTransport(server, server.type ?? "http")
+      ? new HttpTransport(server, server.type ?? "http")
       : new StdioTransport(server, { wholeTree, onStderr: listener?.onStderr });
   const both: Attempt[] = [
     { mode: "legacy", transport },
@@ -61,5 +61,5 @@ function attempts(server: McpServer, { listener, wholeTree }: McpConnectOptions)
   ];
   if (!("url" in server) || server.type === "sse") return both;
   if (listener) both.reverse();
-  return server.type ? both : [...both, { mode: "legacy", transport: () => httpTransport(server, "sse") }];
+  return server.type ? both : [...both, { mode: "legacy", transport: () => new HttpTransport(server, "sse") }];
 }

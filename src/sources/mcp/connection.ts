@@ -2,6 +2,7 @@ import type { HaftError, JsonObject } from "../../base/index.js";
 
 /** The code of the error that a transport gives in place of an answer that never came, or cannot be read. */
 export const NO_ANSWER = -31_999;
+export const UNREADABLE = "gave an answer that cannot be read";
 
 export interface McpRequestOptions {
   signal?: AbortSignal | undefined;

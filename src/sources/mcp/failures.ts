@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import {
   InsufficientScopeError,
   ProtocolError,
+  ProtocolErrorCode,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
@@ -9,10 +10,20 @@ import {
   type Transport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { type ErrorCode, errorMessage, HaftError, isHaftError, maskSecrets, truncate } from "../../base/index.js";
+import {
+  asObject,
+  asObjects,
+  type ErrorCode,
+  errorMessage,
+  HaftError,
+  isHaftError,
+  maskSecrets,
+  truncate,
+  tryParseJson,
+} from "../../base/index.js";
 import { systemErrorCode } from "../../system/node.js";
 import type { McpServer } from "./config.js";
-import { NO_ANSWER } from "./connection.js";
+import { NO_ANSWER, UNREADABLE } from "./connection.js";
 import { StdioTransport } from "./stdio-transport.js";
 
 const SHORTEST_SECRET = 8;
@@ -28,6 +39,11 @@ export function httpStatus(error: unknown): number | undefined {
 export function serverFailure(cause: unknown, server: McpServer, transport: Transport): HaftError {
   if (isHaftError(cause)) return cause;
   const status = httpStatus(cause);
+  const said = errorInBody(cause);
+  // Its 400 must not be taken for a forgotten session, which would have the request sent again.
+  if (said?.code === ProtocolErrorCode.InvalidParams && status === 400 && !/session/i.test(said.message)) {
+    return serverFailure(said, server, transport);
+  }
   const fail = (code: ErrorCode, problem: string, hint: string, details = {}): HaftError => {
     const message = `MCP server "${server.name}" ${truncate(withoutSecrets(problem, server), 400)}`;
     return new HaftError(code, message, { hint, details: { server: server.name, status, ...details } });
@@ -45,18 +61,28 @@ export function serverFailure(cause: unknown, server: McpServer, transport: Tran
   if (cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout) {
     return fail("endpoint_timeout", "did not answer in time", "Check that it runs and speaks MCP.");
   }
+  if (cause instanceof InsufficientScopeError && cause.requiredScope) {
+    const problem = `refused access (HTTP 403), for want of the scope "${cause.requiredScope}"`;
+    return fail("endpoint_unauthorized", problem, "Log in again, and add that to `haft mcp login --scope`.");
+  }
   if (status === 401 || status === 403) {
     const hint = 'Log in to it with `haft mcp login`, or give it a token under "headers".';
     return fail("endpoint_unauthorized", `refused access (HTTP ${status})`, hint);
   }
   if (cause instanceof SdkError && cause.code === SdkErrorCode.InvalidResult) {
-    return fail("endpoint_failed", `broke the protocol: ${cause.message}`, "Report that to its authors.");
+    return fail("endpoint_failed", `broke the protocol: ${firstIssue(cause.message)}`, "Report that to its authors.");
+  }
+  if (cause instanceof SyntaxError || (cause instanceof Error && cause.name === "ZodError")) {
+    return fail("endpoint_failed", UNREADABLE, "Check that it speaks MCP.");
   }
   if ("url" in server) {
-    const reason = status ? `HTTP ${status}` : errorMessage((cause instanceof Error && cause.cause) || cause);
+    const reason = status
+      ? `HTTP ${status}${said ? `: ${said.message}` : ""}`
+      : errorMessage((cause instanceof Error && cause.cause) || cause);
     // A path or a query may hold a key.
     const problem = `failed at ${new URL(server.url).origin} (${reason})`;
-    return fail(status ? "endpoint_failed" : "endpoint_unreachable", problem, "Check its url, and that it is running.");
+    const hint = status === 429 ? "Try again later." : "Check its url, and that it is running.";
+    return fail(status ? "endpoint_failed" : "endpoint_unreachable", problem, hint);
   }
   if (transport instanceof StdioTransport && transport.ending) {
     const problem = `${transport.ending}${lastWords(transport.stderr)}`;
@@ -72,6 +98,19 @@ export function serverFailure(cause: unknown, server: McpServer, transport: Tran
 /** Whether a server on HTTP is out of reach, or no longer knows the session: 404 by the rules, and often 400. */
 export function endsSession({ code, details: { status } }: HaftError, { sessionId }: Transport): boolean {
   return code === "endpoint_unreachable" || (sessionId !== undefined && (status === 404 || status === 400));
+}
+
+/** The JSON-RPC error that came with an HTTP one. Any other body may be a page, or repeat a token. */
+function errorInBody(cause: unknown): ProtocolError | undefined {
+  if (!(cause instanceof SdkHttpError)) return undefined;
+  const { code, message, data } = asObject(asObject(tryParseJson(String(cause.data.text))).error);
+  return typeof code === "number" && typeof message === "string" ? new ProtocolError(code, message, data) : undefined;
+}
+
+/** The SDK's message is a dump of every schema that the result failed. */
+function firstIssue(dump: string): string {
+  const [issue] = asObjects(tryParseJson(dump.slice(dump.indexOf("["))));
+  return issue ? `${[issue.path].flat().join(".") || "result"}: ${issue.message}` : dump;
 }
 
 /** The line of a crash that names the error, else the last line. */

@@ -1,4 +1,5 @@
 import { HaftError, isObject, type JsonObject, setKey, sleep } from "../../base/index.js";
+import { roundBigIntegers } from "./big-integers.js";
 import type { McpCallOptions } from "./connection.js";
 
 const MOST_ROUNDS = 100;
@@ -38,7 +39,8 @@ export async function answerRounds(
       if (!onElicit || !isObject(request) || request.method !== "elicitation/create" || !isObject(request.params)) {
         throw unanswerable("a kind of input that cannot be given here");
       }
-      setKey(inputResponses, key, await onElicit(request.params, signal ?? new AbortController().signal));
+      const question = roundBigIntegers(request.params) as JsonObject;
+      setKey(inputResponses, key, await onElicit(question, signal ?? new AbortController().signal));
     }
     if (requests.length === 0) await sleep(PAUSE_WITHOUT_QUESTIONS_MS, signal);
     result = await send({

@@ -5,7 +5,6 @@ import {
   type ElicitResult,
   type RequestOptions,
   SseError,
-  StreamableHTTPClientTransport,
   specTypeSchemas,
   type Transport,
 } from "@modelcontextprotocol/client";
@@ -16,6 +15,7 @@ import { followLists, keepListening } from "./changes.js";
 import type { McpServer } from "./config.js";
 import type { McpCallOptions, McpConnection, McpList, McpListener, McpRequestOptions } from "./connection.js";
 import { endsSession, serverFailure } from "./failures.js";
+import { HttpTransport } from "./http-transport.js";
 import { answerRounds, routeQuestion } from "./questions.js";
 
 export const DEFAULT_TIMEOUT_MS = 60_000;
@@ -128,7 +128,7 @@ export class Session implements McpConnection {
   }
 
   async close(): Promise<void> {
-    if (this.#transport instanceof StreamableHTTPClientTransport) {
+    if (this.#transport instanceof HttpTransport) {
       // Ending the session is a courtesy, so a server that has gone or hangs is not waited for.
       await atMost(1000, this.#transport.terminateSession()).catch(() => {});
     }

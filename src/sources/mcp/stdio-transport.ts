@@ -8,7 +8,8 @@ import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { isObject, stringifyJson, tryParseJson } from "../../base/index.js";
 import { LineProcess } from "../../system/node.js";
 import type { StdioServer } from "./config.js";
-import { NO_ANSWER } from "./connection.js";
+import { NO_ANSWER, UNREADABLE } from "./connection.js";
+import { deliver } from "./deliver.js";
 
 interface Options {
   wholeTree?: boolean | undefined;
@@ -50,7 +51,7 @@ export class StdioTransport implements Transport {
       env: { ...getDefaultEnvironment(), ...env },
       onLine: (line) => {
         const message = readMessage(line);
-        if (message) this.onmessage?.(message);
+        if (message) deliver(this, message);
       },
       onEnd: (how) => {
         this.ending = how;
@@ -61,6 +62,8 @@ export class StdioTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
+    // What it logged of earlier calls would be taken for the reason, were it to die in this one.
+    if (this.#started && "method" in message && message.method === "tools/call") this.#started.stderrTail = "";
     this.#started?.send(stringifyJson(message));
   }
 
@@ -92,7 +95,7 @@ function readMessage(line: string): JSONRPCMessage | undefined {
 function standInFor(text: string): JSONRPCMessage | undefined {
   try {
     const { id, method } = JSON.parse(text);
-    const error = { code: NO_ANSWER, message: "gave an answer that cannot be read" };
+    const error = { code: NO_ANSWER, message: UNREADABLE };
     return typeof id === "number" && method === undefined ? { jsonrpc: "2.0", id, error } : undefined;
   } catch {
     return undefined;
