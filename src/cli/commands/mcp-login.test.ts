@@ -68,6 +68,23 @@ test("renews a token that is due before it is refused, for a client registered b
   expect(server.refreshes).toBeGreaterThan(0);
 });
 
+test("a new login, with or without a last slash, mends a running gateway's want of a scope", async () => {
+  const server = await oauthServer();
+  await login([server.url]);
+  const [narrow] = server.access;
+  const client = await startGateway({ shop: { url: server.url } }).connect();
+  expect(await client.find("add")).toEqual(["add"]);
+  const send = fetch;
+  const spy = vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
+    const isNarrow = new Headers(init?.headers).get("authorization") === `Bearer ${narrow}`;
+    return isNarrow ? new Response(null, { status: 403 }) : send(url, init);
+  });
+  onTestFinished(() => spy.mockRestore());
+  expect(textOf(await client.call("add", { a: 1, b: 1 }))).toContain("refused access (HTTP 403)");
+  await login([`${server.url}/`]);
+  expect([textOf(await client.call("add", { a: 1, b: 1 })), server.refreshes]).toEqual(["2", 0]);
+});
+
 test("says why a login cannot be made", async () => {
   const [denying, open] = [await oauthServer({ denies: true }), await httpWorkshop()];
   const servers = { local: { command: "node" }, keyed: { url: open.url, headers: { Authorization: "Bearer x" } } };
@@ -75,6 +92,7 @@ test("says why a login cannot be made", async () => {
   const cases: [string[], number, string][] = [
     [[denying.url], 4, "access_denied"],
     [[denying.url, "--no-browser", "--timeout", "0.01"], 4, "did not come back in time"],
+    [[denying.url.replace("/mcp", "")], 4, "was not found (HTTP 404)"],
     [[open.url], 4, "offers no OAuth login"],
     [["local", "--config", path("mcp.json")], 2, "has no login"],
     [["keyed", "--config", path("mcp.json")], 3, "Authorization header of its own"],

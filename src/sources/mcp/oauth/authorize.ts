@@ -70,8 +70,20 @@ async function discover(server: HttpServer, fetchFn: FetchLike) {
     accept: "application/json, text/event-stream",
   };
   const ping = { method: "POST", body: '{"jsonrpc":"2.0","id":0,"method":"ping"}' };
-  const response = await fetchFn(server.url, { headers, redirect: "manual", ...(server.type !== "sse" && ping) });
-  await response.body?.cancel();
+  const ask = async (init: RequestInit): Promise<Response> => {
+    const response = await fetchFn(server.url, { headers, redirect: "manual", ...init });
+    await response.body?.cancel();
+    return response;
+  };
+  const first = await ask(server.type === "sse" ? {} : ping);
+  // The older transport knows only GET.
+  const response = first.status === 404 && server.type !== "sse" ? await ask({}) : first;
+  // The host's login would work, and be kept for an address that nothing uses.
+  if (response.status === 404) {
+    throw new HaftError("endpoint_refused", `MCP server "${server.name}" was not found (HTTP 404)`, {
+      hint: "Give its whole url, which often ends in /mcp.",
+    });
+  }
   const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
   const discovery = await discoverOAuthServerInfo(server.url, { resourceMetadataUrl, fetchFn });
   if (response.status === 401 || discovery.resourceMetadata || discovery.authorizationServerMetadata) {

@@ -45,8 +45,9 @@ export function fetchWithLogin(server: HttpServer): FetchLike {
     const known = await latest;
     const used = known && isDue(known) ? await renew(known).catch(() => known) : known;
     const response = await send(used);
-    if (response.status !== 401) return response;
-    const renewed = await renew(used);
+    if (response.status !== 401 && response.status !== 403) return response;
+    // Renewing a token gives it no more scopes, but the user may have logged in again.
+    const renewed = await (response.status === 401 ? renew(used) : renew(undefined).catch(() => used));
     if (!renewed || renewed.tokens.access_token === used?.tokens.access_token) return response;
     await response.body?.cancel();
     return send(renewed);

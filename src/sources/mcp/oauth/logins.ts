@@ -39,8 +39,15 @@ export function hasOwnAuthorization({ headers = {} }: HttpServer): boolean {
   return Object.keys(headers).some((name) => name.toLowerCase() === "authorization");
 }
 
+/** People type an address with and without its last slash, and servers take both. */
+function keyOf(url: string): string {
+  const address = new URL(url);
+  address.pathname = address.pathname.replace(/\/$/, "");
+  return address.href;
+}
+
 export async function findLogin(url: string): Promise<Login | undefined> {
-  return getKey(await readLogins(), new URL(url).href);
+  return getKey(await readLogins(), keyOf(url));
 }
 
 /** Replaces a login while no other process can, since a refresh token may be good for only one use. */
@@ -54,7 +61,7 @@ export async function updateLogin(
   });
   return withLock(path, async () => {
     const logins = await readLogins();
-    const key = new URL(url).href;
+    const key = keyOf(url);
     const login = await change(getKey(logins, key));
     if (login === getKey(logins, key)) return login;
     const content = { format_version: FORMAT_VERSION, servers: { ...logins, [key]: login } };
