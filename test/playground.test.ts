@@ -104,6 +104,17 @@ describe("the editor", () => {
     await sees(page, "Start with some tools");
   });
 
+  test("says how to bring in a language that it does not read", async () => {
+    const page = await open();
+    for (const text of ["def add(a: int): ...", "- name: add\n  description: Adds", '{"mcpServers": {}}']) {
+      await editor(page).fill(text);
+      await sees(page, "haft convert");
+      await editor(page).fill("[1]");
+      await sees(page, "found a number");
+      expect(await page.getByText("haft convert").count()).toBe(0);
+    }
+  });
+
   test("opens a file as Windows saves it, and refuses one that is not text", async () => {
     const page = await open();
     await sees(page, "6 tools");
@@ -249,6 +260,15 @@ test("a call shows the correction that it took, the model's failure, and stops w
   await model.requests.at(-1)?.closed;
 });
 
+test("a call that stays invalid says so", async () => {
+  const { url } = await serverWithModel(['<tool_call>{"name": "get_forecast", "arguments": {}}</tool_call>']);
+  const page = await open("#call", { url });
+  await panel(page).getByRole("combobox", { name: "Protocol" }).selectOption("tool_call_tags");
+  await press(page, "Send");
+  await sees(page, "No valid call");
+  await sees(page, "still invalid after the corrections");
+});
+
 describe("an A/B test", () => {
   /** It is right in XML and wrong otherwise, and stalls after `answers` replies. */
   function xmlLover(answers = Number.POSITIVE_INFINITY): ServerScript {
@@ -273,6 +293,17 @@ describe("an A/B test", () => {
       "8",
       "3,000",
     ]);
+  });
+
+  test("adds only the format that the keyboard settles on, and counts only what can be run", async () => {
+    const page = await open("#ab-test", { url: (await serverWithModel([])).url });
+    await page.getByLabel("Another format").pressSequentially("hcl");
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await sees(page, "Run 180 requests");
+    expect(await page.getByRole("checkbox", { name: "hcl" }).isChecked()).toBe(true);
+    await page.getByLabel("Tasks a format").fill("-3");
+    await sees(page, /^Run$/);
   });
 
   test("is plotted as it runs, survives a reload, and keeps its figures when cancelled", async () => {

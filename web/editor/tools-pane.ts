@@ -92,7 +92,8 @@ export function toolsPane(onChange: (state: ToolsState) => void) {
       } catch (error) {
         if (!signal.aborted) onChange("unreadable");
         if (signal.aborted || !(error instanceof ApiError) || error.status !== 422) throw error;
-        return notice("bad", inEditorsTerms(error.message), error.line !== undefined && pointAt(error.line));
+        const goTo = error.line !== undefined && pointAt(error.line);
+        return notice("bad", inEditorsTerms(error.message), isForeign(input.payload, error) && howToConvert(), goTo);
       }
     });
   }
@@ -123,6 +124,16 @@ export function toolsPane(onChange: (state: ToolsState) => void) {
     status.element,
   );
   return { element, show, start: () => show(own ? undefined : FIRST_SAMPLE) };
+}
+
+/** Whatever is not JSON is read as TypeScript, so the server takes any other language for a mistake in that. */
+function isForeign(text: string, { message }: ApiError): boolean {
+  return /^\s*[[{]/.test(text) ? /"(mcpServers|servers)"\s*:/.test(text) : !message.includes("haft convert");
+}
+
+function howToConvert(): Child {
+  const command = h("code", {}, "haft convert FILE --to mcp");
+  return ["This page reads JSON and TypeScript. For Python, YAML or an MCP server, paste the output of ", command, "."];
 }
 
 /** The server names the text by its place in the request. */

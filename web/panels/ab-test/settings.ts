@@ -1,5 +1,5 @@
 import { plural } from "../../../src/base/index.js";
-import { checkbox, field, form, options } from "../../ui/controls.js";
+import { button, checkbox, field, form, options } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { modelField } from "../model-field.js";
 import type { ServerFacts } from "../panel.js";
@@ -15,19 +15,23 @@ export function settingsForm({ formats, health }: ServerFacts, onRun: (body: obj
   const others = formats.flatMap(({ id, core }) => (core ? [] : [id])).sort();
   const adder = h(
     "select",
-    { "aria-label": "Add a format", onchange: addChosen },
-    h("option", { value: "" }, "Add a format"),
+    { "aria-label": "Another format" },
+    h("option", { value: "" }, "Another format"),
     options(others),
   );
-  const arms = h("div", { class: "arms", role: "group", "aria-label": "Formats to measure" }, adder);
+  // A closed list changes with each arrow key and letter, so choosing cannot be what adds.
+  const more = h("span", { class: "more" }, adder, button("Add", addChosen));
+  const arms = h("div", { class: "arms", role: "group", "aria-label": "Formats to measure" }, more);
 
   function add(id: string): void {
     const { input, element } = checkbox(id, true, recount);
     boxes.set(id, input);
-    adder.before(element);
+    more.before(element);
   }
 
   function addChosen(): void {
+    adder.focus();
+    if (adder.value === "") return;
     add(adder.value);
     adder.selectedOptions[0]?.remove();
     adder.value = "";
@@ -35,7 +39,8 @@ export function settingsForm({ formats, health }: ServerFacts, onRun: (body: obj
   }
 
   function recount(): void {
-    run.textContent = `Run ${plural(chosen().length * (requests.valueAsNumber || 0), "request")}`;
+    const total = chosen().length * requests.valueAsNumber;
+    run.textContent = requests.validity.valid ? `Run ${plural(total, "request")}` : "Run";
     adder.setCustomValidity(chosen().length === 0 ? "Choose at least one format." : "");
   }
 

@@ -35,8 +35,11 @@ export async function runCall(call: Call, live: HTMLElement, stop: HTMLElement):
 
 function describe(result: CallResult, prompt: string, call: Call): Child {
   const { steps, pending, format_id, protocol_id, recommendation } = result;
-  const failure = result.error || FAILURES[result.stopped];
+  // A dry run ends in the same way whether or not its last calls were valid.
+  const stopped = result.stopped === "dry_run" && pending.length === 0 ? "invalid_call" : result.stopped;
+  const failure = result.error || FAILURES[stopped];
   if (failure && steps.length === 0) return notice("bad", failure);
+  const none = stopped === "invalid_call" ? "No valid call" : "No call";
   const seconds = steps.reduce((sum, { latency_s }) => sum + latency_s, 0);
   const tokens = `${formatCount(result.prompt_tokens)} tokens in, ${formatCount(result.completion_tokens)} out`;
   const shape =
@@ -45,7 +48,7 @@ function describe(result: CallResult, prompt: string, call: Call): Child {
     h(
       "div",
       { class: "row" },
-      h("h2", {}, pending.length > 0 ? plural(pending.length, "valid call") : "No call"),
+      h("h2", {}, pending.length > 0 ? plural(pending.length, "valid call") : none),
       [shape, result.prompt_tokens > 0 && tokens, `${seconds.toFixed(1)} s`].map(
         (fact) => fact && badge("plain", fact),
       ),
