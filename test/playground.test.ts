@@ -104,11 +104,12 @@ describe("the editor", () => {
     await sees(page, "Start with some tools");
   });
 
-  test("says how to bring in a language that it does not read", async () => {
-    const page = await open();
+  test("says how to bring in a language that it does not read, in full on a phone", async () => {
+    const page = await open("", { viewport: { width: 360, height: 700 } });
     for (const text of ["def add(a: int): ...", "- name: add\n  description: Adds", '{"mcpServers": {}}']) {
       await editor(page).fill(text);
       await sees(page, "haft convert");
+      expect(await page.locator(".tools-status").evaluate((box) => box.scrollHeight - box.clientHeight)).toBe(0);
       await editor(page).fill("[1]");
       await sees(page, "found a number");
       expect(await page.getByText("haft convert").count()).toBe(0);
