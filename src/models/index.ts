@@ -5,6 +5,7 @@ export {
 } from "./http/endpoint.js";
 export { type FailureReason, failureReason } from "./http/failures.js";
 export type { Fetch, FetchInit, FetchResponse } from "./http/fetch.js";
+export { patientDispatcher } from "./http/patient-dispatcher.js";
 export {
   type Message,
   type MessageInput,

@@ -1,6 +1,6 @@
 export { detectNotation, SOURCE_KINDS, type SourceKind } from "./detect-kind.js";
 export { loadToolSource, loadTools, withoutFence } from "./load-tools.js";
-export { tagBigIntegers, untagBigIntegers } from "./mcp/big-integers.js";
+export { restoreBigIntegers, tagBigIntegers, untagBigIntegers } from "./mcp/big-integers.js";
 export {
   type HttpServer,
   loadMcpConfig,
@@ -17,6 +17,7 @@ export type {
   McpList,
   McpRequestOptions,
 } from "./mcp/connection.js";
+export { exactFetch } from "./mcp/exact-fetch.js";
 export type { LoginOptions } from "./mcp/oauth/authorize.js";
 export { type LoginSummary, loginToMcp, logoutOfMcp } from "./mcp/oauth/login.js";
 export { readServerTools } from "./mcp/server-tools.js";

@@ -136,6 +136,15 @@ test("a server on HTTP that hangs up gives the client an error, and the trace a 
   expect((await haft(["validate", path])).stdout).toContain("1 call, 1 failed");
 });
 
+test("a big integer keeps its digits to a server on HTTP, and back", async () => {
+  const big = '{"n":9007199254740993}';
+  const reply = `{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":${big}}}`;
+  const server = await httpServer(() => ({ headers: { "content-type": "application/json" }, body: reply }));
+  const stdin = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":${big}}}\n`;
+  const { stdout } = await haft(["mcp", "record", "-o", scratch()("session.json"), server.origin], { stdin });
+  expect([server.requests[0].body.params.arguments.n, stdout]).toEqual([9007199254740993n, `${reply}\n`]);
+});
+
 test("record passes every byte on, and exits as the server does", async () => {
   const path = scratch()("session.json");
   const echo = "process.stdin.pipe(process.stdout); process.exitCode = 5";

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
-import { describe, expect, test } from "vitest";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually, listedServer, startGateway, textOf } from "../../../test/support/gateway.js";
 import { httpServer, type RawReply } from "../../../test/support/http-server.js";
 
@@ -99,6 +100,17 @@ test("a cancelled call leaves no stream open, to its server or to its client", a
   expect(await (await call).text()).toBe("");
   await seen("tools/call")[0]?.closed;
   expect(seen("notifications/cancelled")).toHaveLength(1);
+});
+
+test("a silent call outlasts the limits of Node's fetch", async () => {
+  const original = getGlobalDispatcher();
+  setGlobalDispatcher(new Agent({ headersTimeout: 100, bodyTimeout: 100 }));
+  onTestFinished(() => setGlobalDispatcher(original));
+  const { servers } = await bareServer((id) => ({
+    delayMs: 2200,
+    events: [2200, `data: ${answer(id, '{"content":[]}')}\n\n`],
+  }));
+  expect(await (await startGateway(servers).connect()).call("work")).toEqual({ content: [] });
 });
 
 const UNSURE = "The request may still have had its effect.";

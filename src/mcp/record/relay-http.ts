@@ -5,7 +5,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { errorMessage, HaftError, isObject, type Json, type JsonObject, stringifyJson } from "../../base/index.js";
-import { fetchFor, type HttpServer } from "../../sources/node.js";
+import { exactFetch, fetchFor, type HttpServer, restoreBigIntegers, tagBigIntegers } from "../../sources/node.js";
 import { messagesIn } from "./session-log.js";
 
 const INTERNAL_ERROR = -32603;
@@ -17,14 +17,7 @@ export async function relayHttp(
   lines: AsyncIterable<string>,
   reply: (line: string) => void,
 ): Promise<boolean> {
-  // The SDK's JSON would round a big integer, so the body that it writes is swapped for an exact one.
-  const exactBodies = new Map<unknown, string>();
-  const send = await fetchFor(server);
-  const options = {
-    requestInit: { headers: server.headers ?? {} },
-    fetch: (url: string | URL, init?: RequestInit) =>
-      send(url, { ...init, body: exactBodies.get(init?.body) ?? init?.body }),
-  };
+  const options = { requestInit: { headers: server.headers ?? {} }, fetch: exactFetch(await fetchFor(server)) };
   const url = new URL(server.url);
   const transport: Transport =
     server.type === "sse" ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
@@ -41,7 +34,7 @@ export async function relayHttp(
     reply(`${stringifyJson(message)}\n`);
     if (!("method" in message)) settle(message.id);
   };
-  transport.onmessage = (message: JSONRPCMessage) => receive(message as JsonObject);
+  transport.onmessage = (message: JSONRPCMessage) => receive(restoreBigIntegers(message as Json) as JsonObject);
 
   const exchange = async (message: JsonObject): Promise<void> => {
     const { id, method, params } = message;
@@ -50,9 +43,6 @@ export async function relayHttp(
     if (isObject(meta) && typeof meta[VERSION_KEY] === "string") transport.setProtocolVersion?.(meta[VERSION_KEY]);
     const isRequest = method !== undefined && id !== undefined;
     const answered = isRequest && new Promise<void>((resolve) => unanswered.set(stringifyJson(id), resolve));
-    const exact = stringifyJson(message);
-    const rounded: JSONRPCMessage = JSON.parse(exact);
-    exactBodies.set(JSON.stringify(rounded), exact);
     const fail = (reason: string): void => {
       if (isRequest && !unanswered.has(stringifyJson(id))) return;
       delivered = false;
@@ -60,12 +50,12 @@ export async function relayHttp(
       if (isRequest) receive({ jsonrpc: "2.0", id, error });
     };
     try {
-      await transport.send(rounded, { onRequestStreamEnd: () => isRequest && fail("it hung up before answering") });
+      await transport.send(tagBigIntegers(message) as JSONRPCMessage, {
+        onRequestStreamEnd: () => isRequest && fail("it hung up before answering"),
+      });
       await answered;
     } catch (error) {
       fail(errorMessage((error instanceof Error && error.cause) || error));
-    } finally {
-      exactBodies.delete(JSON.stringify(rounded));
     }
   };
 

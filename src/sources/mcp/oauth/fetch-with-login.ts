@@ -1,5 +1,6 @@
 import { type FetchLike, OAuthError, OAuthErrorCode, refreshAuthorization } from "@modelcontextprotocol/client";
 import { errorMessage, HaftError } from "../../../base/index.js";
+import { patientDispatcher } from "../../../models/index.js";
 import type { HttpServer } from "../config.js";
 import { findLogin, hasOwnAuthorization, type Login, updateLogin } from "./logins.js";
 
@@ -15,9 +16,12 @@ const PASSING_FAULTS: string[] = [
 export const oauthFetch: FetchLike = (url, init) =>
   fetch(url, { ...init, signal: init?.signal ?? AbortSignal.timeout(OAUTH_TIMEOUT_MS) });
 
+/** A call may be silent for longer than Node would wait, and has a deadline of its own. */
+const patientFetch: FetchLike = (url, init) => fetch(url, { ...init, dispatcher: patientDispatcher } as RequestInit);
+
 /** A `fetch` that carries the token that `haft mcp login` kept for this server, if any, and keeps it fresh. */
 export function fetchWithLogin(server: HttpServer): FetchLike {
-  if (hasOwnAuthorization(server)) return (url, init) => fetch(url, init);
+  if (hasOwnAuthorization(server)) return patientFetch;
   const { origin } = new URL(server.url);
   // A damaged file matters only to a server that asks for a login.
   let latest = findLogin(server.url).catch(() => undefined);
@@ -36,11 +40,11 @@ export function fetchWithLogin(server: HttpServer): FetchLike {
   }
 
   return async (url, init) => {
-    if (new URL(url).origin !== origin) return fetch(url, init);
+    if (new URL(url).origin !== origin) return patientFetch(url, init);
     const send = (login: Login | undefined): Promise<Response> => {
       const headers = new Headers(init?.headers);
       if (login) headers.set("authorization", `Bearer ${login.tokens.access_token}`);
-      return fetch(url, { ...init, headers });
+      return patientFetch(url, { ...init, headers });
     };
     const known = await latest;
     const used = known && isDue(known) ? await renew(known).catch(() => known) : known;
