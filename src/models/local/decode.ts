@@ -1,12 +1,11 @@
 import { randomInt } from "node:crypto";
 import { CANDIDATES, type Candidates, chooseToken } from "./choose-token.js";
+import { type DraftToken, draftTokens, forcedTokens } from "./draft-tokens.js";
 import type { Sources } from "./drafts.js";
 import type { Engine } from "./engine.js";
 import type { Sequence, TokenInput } from "./llama-api.js";
-import { BLOCK, keepOnly } from "./read-prompt.js";
+import { keepOnly } from "./read-prompt.js";
 import type { ReplyGrammar } from "./reply-grammar.js";
-
-const CHARACTERS_A_TOKEN = 6;
 
 const WITH_CANDIDATES = {
   generateNext: { probabilities: true, options: { temperature: 1, topK: CANDIDATES, topP: 1 } },
@@ -42,7 +41,7 @@ export async function* decode(decoding: Decoding): AsyncGenerator<Written, boole
   let unread = [...decoding.unread];
   let room = decoding.room;
   while (room > 0) {
-    for (const token of forcedTokens(decoding).slice(0, room)) {
+    for (const token of forcedTokens(engine, grammar?.ahead).slice(0, room)) {
       if (!grammar?.allows(token)) break;
       grammar.accept(token);
       unread.push(token);
@@ -52,19 +51,24 @@ export async function* decode(decoding: Decoding): AsyncGenerator<Written, boole
     if (grammar?.ahead?.isFinished()) return true;
     if (room === 0) break;
 
-    const draft = draftTokens(decoding, unread.length).slice(0, room - 1);
+    const draft = guess(decoding, unread.length).slice(0, room - 1);
     const draftStart = sequence.nextTokenIndex + unread.length;
     for (const [at, candidates] of (await evaluate(decoding, unread, draft)).entries()) {
-      const chosen = chooseToken(candidates, (token) => grammar?.allows(token) ?? true, temperature);
+      // Neither a token nor its probability may depend on whether a draft happened to reach it.
+      const [next] = at > 0 ? forcedTokens(engine, grammar?.ahead) : [];
+      const forced = next !== undefined && grammar?.allows(next) ? next : undefined;
+      if (forced === undefined && at > 0 && candidates.size === 0) {
+        await keepOnly(sequence, draftStart + at - 1);
+        break;
+      }
+      const chosen = forced ?? chooseToken(candidates, (token) => grammar?.allows(token) ?? true, temperature);
       const token = chosen ?? (await sampleFromAll(decoding, draftStart + at));
       if (token === undefined || engine.model.isEogToken(token)) return true;
-      // Its probability must not depend on whether a draft happened to reach it.
-      const isForced = at > 0 && forcedTokens(decoding)[0] === token;
       grammar?.accept(token);
       unread = [token];
       room--;
-      yield isForced ? { token } : { token, candidates };
-      if (token === draft[at] && chosen !== undefined) continue;
+      yield forced === undefined ? { token, candidates } : { token };
+      if (token === draft[at]?.token && chosen !== undefined) continue;
       await keepOnly(sequence, draftStart + at);
       break;
     }
@@ -72,35 +76,23 @@ export async function* decode(decoding: Decoding): AsyncGenerator<Written, boole
   return grammar?.ahead?.isFinished() ?? false;
 }
 
-function forcedTokens({ engine, grammar }: Decoding): number[] {
-  const text = grammar?.ahead?.forced();
-  if (!text) return [];
-  const tokens = engine.model.tokenize(text, false, "trimLeadingSpace");
-  // The last token may belong with what follows it, so the model writes that one.
-  return grammar?.ahead?.after(text)?.isFinished() ? tokens : tokens.slice(0, -1);
-}
-
-/** Enough to fill the step's last block, and more blocks while the guess is sure. */
-function draftTokens({ engine, sequence, grammar, sources }: Decoding, before: number): number[] {
+function guess({ engine, sequence, grammar, sources }: Decoding, before: number): DraftToken[] {
   // A model with recurrent state cannot take back a wrong guess cheaply.
   if (!grammar?.ahead || sequence.needsCheckpoints) return [];
-  const { text, sure } = engine.drafts.guess(sources, grammar.text, grammar.ahead, BLOCK * CHARACTERS_A_TOKEN);
-  const tokenize = (part: string): number[] => engine.model.tokenize(part, false, "trimLeadingSpace");
-  const tokens = tokenize(text);
-  if (before === 1 && tokens.length === 0) return [];
-  const count = Math.ceil((before + tokenize(text.slice(0, sure)).length) / BLOCK) * BLOCK - before;
-  return Array.from({ length: count }, (_, at) => tokens[at] ?? 0);
+  return draftTokens(engine, sources, grammar.text, grammar.ahead, before);
 }
 
-/** The candidates after the last of `known`, and after each token of `draft`. */
-async function evaluate(decoding: Decoding, known: number[], draft: number[]): Promise<Candidates[]> {
+/** The candidates after the last of `known`, and after each token of `draft` that comes before a choice. */
+async function evaluate(decoding: Decoding, known: number[], draft: DraftToken[]): Promise<Candidates[]> {
   const { engine, sequence, index, signal } = decoding;
   const first = known.length - 1;
-  const input = [...known, ...draft].map((token, at): TokenInput => (at < first ? token : [token, WITH_CANDIDATES]));
+  const input = [...known.map((token, at) => ({ token, isBeforeChoice: at === first })), ...draft].map(
+    ({ token, isBeforeChoice }): TokenInput => (isBeforeChoice ? [token, WITH_CANDIDATES] : token),
+  );
   const step = (): ReturnType<Sequence["controlledEvaluate"]> =>
     sequence.controlledEvaluate(input, { evaluationPriority: index });
   const outputs = await engine.rounds.run(step, signal, input.length > 1);
-  return outputs.slice(first).map((output) => output?.next.probabilities ?? new Map());
+  return input.slice(first).map((_, at) => outputs[first + at]?.next.probabilities ?? new Map());
 }
 
 /** The grammar refuses every likely token after the first `count`, so llama.cpp searches the whole vocabulary. */

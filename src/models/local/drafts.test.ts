@@ -43,3 +43,18 @@ test("a word that the request finishes in two ways is not sure", () => {
 test("a choice that the request names comes before the grammar's order", () => {
   expect(guess(new Drafts(), "Oslo, in my usual unit", "city=Oslo;")).toBe("unit=c;");
 });
+
+test("of two choices that the request names, the first is taken, and a part of a word names none", () => {
+  expect(guess(new Drafts(), "My unit, for some days", "city=Oslo;")).toBe("unit=c;");
+  expect(guess(new Drafts(), "In our community", "city=Oslo;")).toMatch(/^days=/);
+});
+
+test("an earlier reply's figures are replaced by the request's, each by its kind", () => {
+  const grammar = followGrammar(`root ::= "invoice_id=" v ";effective_day=" v ";keep_for_days=" v ";"\nv ::= [^;]+`);
+  const drafts = new Drafts();
+  drafts.remember("invoice_id=IN-1187;effective_day=2030-10-17;keep_for_days=5;");
+  const request = "Keep it 90 days from 2031-02-03: I mean PS-4410.";
+  const { text, sure } = drafts.guess({ prompt: request, request }, "", grammar, 20);
+  expect(text).toBe("invoice_id=PS-4410;effective_day=2031-02-03;keep_for_days=90;");
+  expect(text.slice(0, sure)).toMatch(/=90$/);
+});
