@@ -9,7 +9,7 @@ import { groupsOf, marks, pairedDifference, percent } from "./small-model/scores
 import { askToolform } from "./small-model/toolform-arm.js";
 import { printTable } from "./support.js";
 
-// Accuracy on the default model. It takes hours on a CPU; replies are cached, so a stopped run goes on.
+// Accuracy on the default model. It takes an hour or more on a CPU; replies are cached, so a stopped run goes on.
 // BFCL_CASES and GENERATED_CASES take the first so many, and OWN_SHAPE=0 leaves out that arm.
 const { BFCL_CASES = 180, GENERATED_CASES = 48, OWN_SHAPE } = process.env;
 

@@ -105,10 +105,10 @@ function nextPiece(
   );
 }
 
-/** Where a precedent has a figure, the request's first unused one of that kind. */
-function requestedFigure(request: string, written: string, model: string, grammar: Follower): Guess | undefined {
-  const [figure] = model.match(FIGURE) ?? [];
-  if (!figure || !model.startsWith(figure) || UNFINISHED_WORD.test(written.slice(-LONGEST_MATCH))) return undefined;
+/** Where the earlier text starts with a figure, the request's first unused one of that kind. */
+function requestedFigure(request: string, written: string, earlier: string, grammar: Follower): Guess | undefined {
+  const [figure] = earlier.match(FIGURE) ?? [];
+  if (!figure || !earlier.startsWith(figure) || UNFINISHED_WORD.test(written.slice(-LONGEST_MATCH))) return undefined;
   const kindOf = (text: string): string => shapeOf(text).replace(/(.)\1+/g, "$1");
   const used = new Set(written.match(FIGURE));
   const text = request.match(FIGURE)?.find((each) => !used.has(each) && kindOf(each) === kindOf(figure));
